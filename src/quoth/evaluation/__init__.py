@@ -1,0 +1,1 @@
+"""Measuring Quoth on a user's own questions."""

@@ -1,0 +1,1 @@
+"""Detecting a language, stemming, and matching by sound."""

@@ -1,0 +1,1 @@
+"""Publishers' checkpoints to ONNX Runtime sessions."""

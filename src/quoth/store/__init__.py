@@ -1,0 +1,1 @@
+"""All the library's SQL."""

@@ -1,0 +1,115 @@
+"""The library's one SQLite file: connections, transactions and the format version."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from quoth.errors import LibraryError
+
+FILE_NAME = "library.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"Quot")
+WAIT_FOR_WRITER_S = 120
+"""Writers hold the lock only to store a finished source, never while they transcribe."""
+
+
+class Database:
+    """Any thread may use it: each has a connection of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.path = self.folder / FILE_NAME
+        self._connections: dict[int, sqlite3.Connection] = {}
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise LibraryError(f"Cannot make the library folder {folder}: {error.strerror}.") from error
+        try:
+            self._check_format()
+        except LibraryError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def query(self, sql: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
+        with self._explained():
+            return self._connection().execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """A transaction, after which `revision` is higher. One inside another is part of it."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+            connection.execute("UPDATE library SET revision = revision + 1")
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Within it, this thread's queries see one state of the library, whatever others write."""
+        return self._transaction("BEGIN")
+
+    def revision(self) -> int:
+        """What is derived from the library and kept in memory is good while this stays the same."""
+        return int(self.query("SELECT revision FROM library")[0][0])
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._explained():
+            connection = self._connection()
+            if connection.in_transaction:
+                yield connection
+                return
+            connection.execute(begin)
+            with connection:
+                yield connection
+
+    def _connection(self) -> sqlite3.Connection:
+        thread = threading.get_ident()
+        if thread not in self._connections:
+            connection = sqlite3.connect(
+                self.path, WAIT_FOR_WRITER_S, isolation_level=None, check_same_thread=False
+            )
+            connection.execute("PRAGMA foreign_keys = ON")
+            self._connections[thread] = connection
+        return self._connections[thread]
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise LibraryError(f"Cannot use the library {self.path}: {error}.") from error
+
+    def _check_format(self) -> None:
+        if self._is_blank():
+            self._create()
+        if self.query("PRAGMA application_id")[0][0] != APPLICATION_ID:
+            raise LibraryError(f"{self.path} is not a Quoth library.")
+        if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+            raise LibraryError(
+                f"{self.path} has format {version}, and this Quoth reads up to {FORMAT_VERSION}. "
+                "Upgrade Quoth; the library is untouched."
+            )
+
+    def _is_blank(self) -> bool:
+        return not self.query("SELECT 1 FROM sqlite_schema LIMIT 1")
+
+    def _create(self) -> None:
+        from filelock import FileLock
+
+        scripts = sorted(
+            (file for file in files(__package__).iterdir() if file.name.endswith(".sql")), key=str
+        )
+        # SQLite does not wait for others when it changes the journal mode, so two first runs take turns.
+        with self._explained(), FileLock(self.folder / "create.lock"):
+            if self._is_blank():
+                self._connection().executescript(
+                    f"""PRAGMA journal_mode = WAL; BEGIN IMMEDIATE;
+                    PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
+                    {"".join(script.read_text("utf-8") for script in scripts)} COMMIT;"""
+                )
