@@ -20,14 +20,14 @@ _WORDS = {
         han hay hasta la las le les lo los más me mi muy no nos o para pero por porque puede puedo que qué
         quien quién quiénes se ser si sin sobre son su sus también tiene un una uno y ya yo""",
     # Known only so that they are not taken for a neighbour of theirs.
-    "fr": """a à au aux avec c ce cela ces cette comme comment d dans de des donc du elle en est et fait il ils
+    "fr": """a à au aux avec c ce cela ces cette comme comment d dans de des donc du elle en est et fait il
         j je l la le les mais ne nous on ont ou où par pas peut plus pour pourquoi qu quand que quel quelle
         qui quoi s sa se ses si son sont sur un une vous y""",
     "pt": """a à ao aos as com como da das de do dos e é ela ele em então essa esse está foi há isso já mais
         mas muito na não nas no nos o onde os ou para pela pelo por porque qual quando que quem são se sem
         ser seu sua também tem um uma você""",
-    "nl": """aan al als bij dan dat de deze die dit door dus een en er geen had heb hebben heeft het hij hoe ik
-        in is je kan maar met naar niet nog of om ook op over te uit van voor waar waarom wanneer was wat we
+    "nl": """aan al als bij dan dat de deze die dit door dus een en er geen had heb hebben heeft het hij hoe
+        ik in is je kan maar met naar niet of om ook op over te uit van voor waar waarom wanneer was wat we
         wel welke wie wordt ze zijn zo""",
 }
 
