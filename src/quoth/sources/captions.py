@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from quoth.sources.cue_text import JOINER, TIME, TURN, speaker_of, strip_markup, strip_sounds
+from quoth.sources.cue_text import JOINER, TIME, TURN, speaker_of, strip_markup, without_sounds
 from quoth.sources.cues import Captions, Cue
 from quoth.sources.rolling import unroll
 from quoth.sources.speakers import mark_speakers
@@ -13,14 +13,14 @@ from quoth.transcript import Break, Seconds, Transcript, Word
 def transcript_of(captions: Captions) -> Transcript:
     cues = [Cue(start, end, strip_markup(text)) for start, end, text in captions.cues]
     cues = unroll(sorted(cues, key=lambda cue: cue.start))
-    texts = mark_speakers([strip_sounds(cue.text) for cue in cues])
+    texts = mark_speakers(without_sounds([cue.text for cue in cues]))
     spoken = [Cue(cue.start, cue.end, text) for cue, text in zip(cues, texts, strict=True) if text.strip()]
     duration = max((cue.end for cue in cues), default=None)
     return Transcript(tuple(_words(_one_at_a_time(spoken))), captions.language, duration, captions.warnings)
 
 
 def spread(texts: list[str], start: Seconds, end: Seconds) -> list[Seconds]:
-    """The boundaries of texts that share a stretch of time by their lengths: one more than there are texts."""
+    """The boundaries of texts that share a stretch of time by length: one more than there are texts."""
     rate = (end - start) / (sum(map(len, texts)) + len(texts) or 1)
     boundaries = [start]
     characters = 0

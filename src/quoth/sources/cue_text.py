@@ -40,7 +40,7 @@ _SOUNDS = (
 _SOUND = re.compile(rf"\b(?:{_SOUNDS})\b|^[\s_*]*_[\s_]*$", re.IGNORECASE)
 _SURE_SOUND = re.compile(rf"\b(?:{_NEVER_SPEECH})\b", re.IGNORECASE)
 # A bracket that follows a name without a space is an index or a call.
-_ASIDE = re.compile(r"(?<![\w\])])(?:\[([^\[\]]{1,60})\]|\(([^()]{1,40})\))")
+_ASIDE = re.compile(r"(?<![\w\])])(?:\[([^\[\]]{1,120})\]|\(([^()]{1,40})\))")
 _SHOUTED = re.compile(r"[A-Z]{4}[A-Z\s.,'-]*")
 _DOUBT = re.compile(r"\[\?\s|\s\?\]")
 _NOTES = re.compile("[♪♫]")
@@ -88,19 +88,31 @@ def _character(entity: re.Match[str]) -> str:
     return printable(html.unescape(entity[0])) if known else entity[0]
 
 
+def without_sounds(texts: list[str]) -> list[str]:
+    """The cues' texts without sound tags. A long one, such as a music credit, runs into the next cue."""
+    texts = [strip_sounds(text).strip() for text in texts]
+    for at in range(len(texts) - 1):
+        before, bracket, head = texts[at].rpartition("[")
+        if bracket and "]" not in head and _SOUND.match(head):
+            tail, bracket, after = texts[at + 1].partition("]")
+            if bracket and "[" not in tail:
+                texts[at : at + 2] = before, after.strip()
+    return texts
+
+
 def strip_sounds(text: str) -> str:
     """`[MUSIC]` and `(laughter)` go; `argv[0]` stays, and so does a captioner's `[? guess ?]`."""
     if "[" in text or "(" in text:
-        text = _ASIDE.sub(_replace_aside, _DOUBT.sub(" ", text))
+        whole = text.strip()
+        text = _ASIDE.sub(lambda aside: " " if _is_sound(aside, whole) else aside[0], _DOUBT.sub(" ", text))
     return text if text.isascii() else _NOTES.sub(" ", text)
 
 
-def _replace_aside(aside: re.Match[str]) -> str:
+def _is_sound(aside: re.Match[str], whole: str) -> bool:
     square, rounded = aside.groups()
     if square:
-        is_sound = _SOUND.search(square) or _SHOUTED.fullmatch(square)
-    else:
-        # People put `(noise)` in their own sentences too.
-        stands_out = rounded.isupper() or len(aside[0]) == len(aside.string.strip())
-        is_sound = (_SOUND if stands_out else _SURE_SOUND).search(rounded)
-    return " " if is_sound else aside[0]
+        is_formula = not square.isupper() and re.search("[,+=]", square)
+        return bool((_SURE_SOUND if is_formula else _SOUND).search(square) or _SHOUTED.fullmatch(square))
+    # People put `(noise)` in their own sentences too.
+    stands_out = rounded.isupper() or aside[0] == whole
+    return bool((_SOUND if stands_out else _SURE_SOUND).search(rounded))

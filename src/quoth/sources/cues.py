@@ -75,8 +75,8 @@ def scan_cues(text: str) -> Captions:
     if not any(entry.span for entry in entries):
         return Captions([])
     is_vtt = text.lstrip().startswith("WEBVTT")
-    _drop_identifiers([header, *entries], is_vtt)
-    pieces = [piece for entry in entries for piece in _split_strays(entry, is_vtt)]
+    is_srt = _drop_identifiers([header, *entries], is_vtt) and not is_vtt
+    pieces = [piece for entry in entries for piece in _split_strays(entry, is_vtt, is_srt)]
     untimed = [piece.line_number for piece in pieces if piece.span is None]
     warnings = []
     if untimed:
@@ -107,9 +107,12 @@ def _is_cut_off(lines: list[str], number: int) -> bool:
     return number == len(lines) and "" in lines[-3:-1] and bool(_CUT_TIMING.match(lines[-1]))
 
 
-def _drop_identifiers(entries: list[_Entry], is_vtt: bool) -> None:
-    """Take off each entry's end the number or name of the next cue. A spoken `42` there stays."""
-    expected = None if is_vtt else 1
+def _drop_identifiers(entries: list[_Entry], is_vtt: bool) -> bool:
+    """Take off each entry's end the number or name of the next cue, and say if cues are numbered.
+
+    A spoken `42` in that place stays.
+    """
+    expected, is_numbered = None if is_vtt else 1, False
     for entry in entries[:-1]:
         lines = entry.lines
         last = next((at for at in reversed(range(len(lines))) if lines[at].strip()), None)
@@ -122,14 +125,15 @@ def _drop_identifiers(entries: list[_Entry], is_vtt: bool) -> None:
         is_name = is_vtt and ("-->" in name or (stands_alone and (not last or not lines[last - 1])))
         if number is not None and (number == expected or (adjoins and stands_alone)):
             del lines[last:]
-            expected = number + 1
+            expected, is_numbered = number + 1, True
         elif adjoins and is_name:
             del lines[last:]
         elif entry.line_number == 0:
             expected = None
+    return is_numbered
 
 
-def _split_strays(entry: _Entry, is_vtt: bool) -> Iterator[_Entry]:
+def _split_strays(entry: _Entry, is_vtt: bool, is_srt: bool) -> Iterator[_Entry]:
     """The entry's own cue, then the blocks after it that have lost their timing line."""
     blocks = [list(block) for filled, block in groupby(entry.lines, bool) if filled]
     own = blocks.pop(0) if entry.lines and entry.lines[0] else []
@@ -139,10 +143,11 @@ def _split_strays(entry: _Entry, is_vtt: bool) -> Iterator[_Entry]:
             continue
         if block[0].strip().isdecimal() and not is_vtt:
             strays.append(block[1:])
-        elif own:
+        elif strays or (own and not is_srt):
             strays.append(block)
         else:
-            own = block
+            # SRT opens each cue with a number, so this is only a blank line inside one.
+            own += block
     yield entry._replace(lines=own)
     for block in strays:
         yield _Entry(entry.line_number, None, block)

@@ -12,6 +12,9 @@ from markdown_it.token import Token
 from quoth.sources.prose import paragraph
 from quoth.transcript import Break, Word
 
+# The parser makes up to 2 KB of tokens from each line end, cell, link or emphasis. A book has some 50,000.
+LIMIT_MARKS = 300_000
+
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n[\w-]+:.{0,4000}?\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 # Formulas and products, whose `*`, `_` and `\` are not markup.
 _FORMULA = re.compile(r"\$\$[^$]{1,2000}\$\$|\$(?!\s)[^$\n`]{1,300}(?<!\s)\$(?!\d)|(?<=\w)\*(?=\w)")
@@ -29,6 +32,9 @@ _CHECK_BOX = re.compile(r"\A\[(?:[ xX]|![A-Z]+)\]\s")
 
 
 def markdown_words(text: str) -> Iterator[Word]:
+    """Raises ValueError past the limit."""
+    if sum(map(text.count, ("\n", "\r", "|", "*", "_", "`", "[", "<", ">", "&", "- "))) > LIMIT_MARKS:
+        raise ValueError(f"is over the limit of {LIMIT_MARKS:,} lines and markup signs; split it into parts")
     opens = Break.PARAGRAPH
     for token in _parser().parse(_FRONT_MATTER.sub("", text)):
         if token.type == "heading_open":

@@ -9,7 +9,7 @@ from quoth.transcript import Break, Word
 
 # Editors and mail programs wrap between these columns; other lines were ended by their writer.
 WRAP_COLUMNS = range(30, 133)
-# A line is full if the next word would have taken it past this share of the widest: wrapping by hand is ragged.
+# A line is full if the next word would have taken it past this share of the widest: margins are ragged.
 FULL_LINE_SHARE = 0.85
 # Wrapping seldom falls at a sentence's end, so a block in which this share of lines do is not wrapped.
 SENTENCE_LINES_SHARE = 0.7
@@ -57,10 +57,15 @@ def _wrap_width(lines: list[str]) -> int | None:
     width = max((len(line) for line in lines if " " in line), default=0)
     sentence_lines = sum(bool(_SENTENCE_END.search(line)) for line in lines[:-1])
     is_wrapped = width in WRAP_COLUMNS and sentence_lines < SENTENCE_LINES_SHARE * (len(lines) - 1)
-    return width if is_wrapped else None
+    most_are_full = 2 * sum(_is_full(*pair, width) for pair in pairwise(lines)) > len(lines) - 1
+    return width if is_wrapped and most_are_full else None
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    return len(line) + 1 + len(following.partition(" ")[0]) > FULL_LINE_SHARE * width
 
 
 def _runs_on(before: str, line: str, width: int | None) -> bool:
-    if width and len(before) + 1 + len(line.partition(" ")[0]) > FULL_LINE_SHARE * width:
+    if width and _is_full(before, line, width):
         return True
     return not _SENTENCE_END.search(before) and (line[0].islower() or before.endswith(","))

@@ -28,8 +28,12 @@ def unroll(cues: list[Cue]) -> list[Cue]:
         for (before, now), hold in zip(pairwise(shown), holds[1:], strict=True)
     ]
     repeats = sum(map(bool, carried))
-    has_youtube_marks = any(holds) or any(TIME in cue.text for cue in cues)
-    if repeats < max(1 if has_youtube_marks else 2, ROLLING_SHARE * len(cues)):
+    is_tagged = any(TIME in cue.text for cue in cues)
+    # One line over and over is a chant.
+    moves_on = is_tagged or any(
+        count and now[0] != now[-1] for count, now in zip(carried, shown, strict=True)
+    )
+    if not moves_on or repeats < max(1 if is_tagged or any(holds) else 2, ROLLING_SHARE * len(cues)):
         return cues
     return [
         Cue(cue.start, cue.end, "\n".join(own[count:]))

@@ -32,7 +32,8 @@ UPPER_CASE_NAME = (
 )
 _OPENING = r"(?:^|(?<=[.?!\]] )|(?<=-- )|(?<=^- ))"
 _LABEL = re.compile(
-    rf"(?P<arrows>>> ?)?(?:(?:{_OPENING}|(?<=>>)|(?<=>> ))(?P<name>{UPPER_CASE_NAME}|(?=[A-Z])(?i:{_ROLE}))"
+    rf"(?P<arrows>>> ?)?(?:(?:{_OPENING}|(?<=>>)|(?<=>> ))(?P<name>{UPPER_CASE_NAME}|(?=[A-Z])(?i:{_ROLE})"
+    r"|(?<=>> )[A-ZÀ-Þ][\w.'’-]{1,20}(?: [A-ZÀ-Þ][\w.'’-]{1,20}){1,2})"
     rf"|\b(?P<role>{_ROLE.upper()})):(?!\S)",
     re.MULTILINE,
 )
@@ -105,7 +106,7 @@ def _upper_case_names(texts: list[str]) -> set[str]:
     if not all(text.isupper() for text in spoken):
         for name, count in counts.items():
             opens_file = opener is not None and opener["name"] == name and len(name) > 3
-            is_likely = count > 1 or opens_file or (" " in name and bool(roles))
+            is_likely = count > 1 or opens_file or (" " in name and bool(roles or _IS_ROLE.search(name)))
             if is_likely and re.search("[AEIOUYÀ-Þ]", name):
                 names.add(name)
     return roles | set(filter(can_be_name, names))

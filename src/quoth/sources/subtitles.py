@@ -17,8 +17,9 @@ BREATH_SECONDS, SILENCE_SECONDS = 0.3, 1.5
 
 # Costs of a break, in one arbitrary unit: only their order and rough ratios matter.
 _AFTER_SENTENCE, _AFTER_CLAUSE, _BEFORE_PHRASE, _ANYWHERE, _INSIDE_PHRASE = 0.0, 1.0, 3.0, 6.0, 12.0
-# Costs of a cue: for being one more, for each second under the minimum, and for a sentence that ends in mid-line.
-_PER_CUE, _PER_MISSING_SECOND, _PER_BURIED_STOP = 2.0, 12.0, 3.0
+# Costs of a cue: for being one more, for each second too short, and for a stop anywhere in it but between
+# two lines that are whole sentences.
+_PER_CUE, _PER_MISSING_SECOND, _PER_BURIED_STOP = 3.0, 12.0, 5.0
 # A break between lines matters less than one between cues; uneven lines cost this much a character.
 _LINE_BREAK_WEIGHT, _PER_UNEVEN_CHARACTER = 0.6, 0.04
 
@@ -98,7 +99,8 @@ def _break_cost(before: Piece, after: Piece) -> float:
         return _INSIDE_PHRASE
     if after.start - before.end >= BREATH_SECONDS:
         return _AFTER_CLAUSE
-    return _BEFORE_PHRASE if after.text.lower() in _PHRASE_OPENERS else _ANYWHERE
+    # "Of" binds to the word before it as tightly as to the one after.
+    return _BEFORE_PHRASE if after.text.lower() in _PHRASE_OPENERS and after.text != "of" else _ANYWHERE
 
 
 class _Run:
@@ -133,7 +135,8 @@ class _Run:
             if layout is None or (seconds > MAX_CUE_SECONDS and end - first > 1):
                 return
             cost, fold = layout
-            buried = self._stops[end - 1] - self._stops[first] - (fold < end and not self._costs[fold])
+            is_two_sentences = fold < end and not any(self._costs[at] for at in (first, fold, end))
+            buried = self._stops[end - 1] - self._stops[first] - is_two_sentences
             cost += _PER_CUE + self._costs[end] + _PER_BURIED_STOP * buried
             yield cost + _PER_MISSING_SECOND * max(0.0, MIN_CUE_SECONDS - seconds), first, fold
 

@@ -22,10 +22,7 @@ TEXT_LIMIT_BYTES = 5 * MEGABYTE
 LIMIT_WORDS = 2_000_000
 # Read from each end of a file to tell what it is: openai-whisper puts the whole text before its segments.
 SNIFF_BYTES = 64 * 1024
-# Control characters as a share of the text: stray ones are dropped, but compressed data is a tenth of them.
-BINARY_SHARE = 0.05
 
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 _LANGUAGE_CODE = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
 
 
@@ -60,9 +57,6 @@ def read_transcript(path: Path | str, encoding: str | None = None) -> Transcript
     text = unicodedata.normalize("NFC", read_text(path, encoding, limit_bytes=limit))
     if len(text.split(maxsplit=LIMIT_WORDS)) > LIMIT_WORDS:
         raise SourceError(path, f"is over the limit of {LIMIT_WORDS:,} words; split it into parts")
-    head = text[:SNIFF_BYTES]
-    if len(_CONTROL.findall(head)) > BINARY_SHARE * len(head):
-        raise SourceError(path, "is not text; save it again as plain text in UTF-8")
     try:
         transcript = _parse(text, suffix)
     except ValueError as error:
@@ -91,4 +85,6 @@ def _parse(text: str, suffix: str) -> Transcript:
         return captions.transcript_of(stamped)
     if is_text:
         return Transcript(tuple(prose.plain_words(text)))
+    if cues.opens_with_cue(text):
+        raise ValueError("has no cue with a readable time")
     raise ValueError("has no cue with a readable time; if it is plain text, rename it to .txt")

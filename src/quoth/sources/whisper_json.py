@@ -17,6 +17,7 @@ MAX_SECONDS = 365 * 24 * 3600
 # Finds a transcript by its head or tail, without parsing all of it.
 SIGNATURE = re.compile(
     r'"(?:segments|words|transcription)"\s*:\s*\[\s*\{[^\[\]]{0,4000}?"(?:text|word)"\s*:|"avg_logprob"\s*:'
+    r'|"(?:text|word)"\s*:\s*"[^"]{0,200}"\s*,\s*"start"\s*:\s*[\w.]+\s*,\s*"end"\s*:'
 )
 _Object = dict[str, Any]
 

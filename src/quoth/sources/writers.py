@@ -20,9 +20,9 @@ SHORT_PARAGRAPH_WORDS, LONG_PARAGRAPH_WORDS, ENDLESS_PARAGRAPH_WORDS = 30, 120, 
 
 # SRT has no escapes, and many players would show `&lt;` as it is. An invisible joiner disarms tags,
 # entities and arrows in all of them.
-_SRT_MARKUP = re.compile(r"(?<=<)(?=[\w/!?])|(?<=&)(?=#?\w+;)|(?<=\{)(?=\\)|(?<=[-–—])(?=>)|(?<=\d,)(?=\d+:)")
-# The same for words that would be read back as a speaker's label or a sound.
-_CONVENTIONS = re.compile(r"^(?=>>|-$|-[A-ZÀ-Þ¿¡])|(?<=[A-ZÀ-Þ])(?=:$)|(?<=\{)(?=\\)")
+_SRT_MARKUP = re.compile(r"(?<=<)(?=[\w/!?])|(?<=&)(?=#?\w+;)|(?<=[-–—])(?=>)")
+# The same for words that would be read back as a change of speaker, a style or SBV's timing.
+_CONVENTIONS = re.compile(r"^(?=>>|-$|-[A-ZÀ-Þ¿¡])|(?<=[A-ZÀ-Þ])(?=:$)|(?<=\{)(?=\\)|(?<=\d,)(?=\d+:)")
 
 
 def render(transcript: Transcript, format: str) -> str:
@@ -119,7 +119,7 @@ def _pieces(words: tuple[Word, ...], is_vtt: bool) -> Iterator[Piece]:
 
 
 def _label(speaker: str | None) -> str:
-    """Broadcast captions' mark for a new speaker, with the name if it is one that readers will know as such."""
+    """Broadcast captions' mark for a new speaker, with the name if it can be read back as one."""
     name = (speaker or "").partition("(")[0].strip().upper()
     label = f">> {name}:"
     is_plain = re.fullmatch(UPPER_CASE_NAME, name) and can_be_name(name)
