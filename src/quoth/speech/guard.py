@@ -1,0 +1,36 @@
+"""Noticing when Whisper has looped, skipped a passage, or written words for mere noise."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from quoth.speech.windows import Window
+
+_LOOP_TOKENS, _LOOP_TURNS = 24, 3
+"""People repeat themselves too, but seldom word for word this many times and for this long."""
+_LONGEST_TURN_TOKENS = 60
+_SKIPPED_S = 6.0
+"""This much speech without a new token is no hesitation."""
+_NO_SPEECH, _DOUBTFUL_SCORE = 0.6, -1.0
+"""Whisper's own rule, in its probability of no speech and the text's mean log probability."""
+
+
+def repeated_tail(tokens: Sequence[int]) -> int:
+    """If the text ends in a loop, how many tokens follow its first turn."""
+    for period in range(1, min(len(tokens) // _LOOP_TURNS, _LONGEST_TURN_TOKENS) + 1):
+        if tokens[-1] == tokens[-1 - period]:
+            span = max(period * _LOOP_TURNS, _LOOP_TOKENS)
+            if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:
+                return span - period
+    return 0
+
+
+def skipped(window: Window, starts: Sequence[int]) -> list[Window]:
+    """The parts of the window that have much speech and no token."""
+    parts = (window[start:stop] for start, stop in pairwise([*starts, len(window)]))
+    return [part for part in parts if part.speech_s > _SKIPPED_S]
+
+
+def is_noise(no_speech: float, scores: Sequence[float]) -> bool:
+    return no_speech > _NO_SPEECH and (not scores or float(np.mean(scores)) < _DOUBTFUL_SCORE)

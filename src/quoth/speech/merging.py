@@ -1,0 +1,22 @@
+"""How far each model's tokens may be merged. Only what has been measured is merged at all."""
+
+from typing import NamedTuple
+
+from quoth.models.whisper_encoder import Schedule
+
+
+class Merging(NamedTuple):
+    english: Schedule
+    other: Schedule
+
+    def for_language(self, language: str) -> Schedule:
+        return self.english if language == "en" else self.other
+
+
+NO_MERGING = Merging({}, {})
+_SMALL = {2: 0.8, 4: 0.62, 6: 0.5}
+BY_LAYERS = {
+    (6, 6): Merging({1: 0.85, 2: 0.72, 3: 0.6}, {}),
+    (12, 12): Merging(_SMALL, _SMALL),
+}
+"""By the number of encoder and decoder layers, so that a fine-tuned model is treated as its parent."""

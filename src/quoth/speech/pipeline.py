@@ -1,0 +1,186 @@
+"""Many recordings through every core: one thread reads them, and one a core decodes their windows."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from queue import Empty, Full, Queue, SimpleQueue
+
+from quoth import progress
+from quoth.errors import SourceError
+from quoth.models.runtime import cores
+from quoth.models.whisper import Whisper
+from quoth.sources.audio import Recording, Samples, name_stretches
+from quoth.speech.batching import decode_jobs
+from quoth.speech.decoding import Job
+from quoth.speech.journal import Heard, Journal
+from quoth.speech.language import VOTERS, Vote
+from quoth.speech.voice import BLOCK_SAMPLES
+from quoth.speech.windows import windows
+from quoth.transcript import Seconds, Transcript
+
+_ROWS_IN_ALL, _FEWEST_ROWS, _MOST_ROWS = 24, 4, 12
+"""A larger batch reads the decoder's weights less often, but each row holds up to 45 MB with small."""
+_POLL_S = 0.05
+"""How often a waiting thread looks whether it should stop."""
+_BACKGROUND_NICENESS = 19
+
+
+def transcript_of(
+    heard: Sequence[Heard], duration: Seconds | None, warnings: Sequence[str] = ()
+) -> Transcript:
+    words = tuple(word for window in heard for word in window.words)
+    if missed := [stretch for window in heard for stretch in window.missed]:
+        warnings = [*warnings, f"No words could be made out at {name_stretches(missed)}."]
+    return Transcript(words, heard[0].language if words else None, duration, tuple(warnings))
+
+
+class _StoppedError(Exception):
+    """Unwinds a thread whose work is no longer wanted."""
+
+
+class _File:
+    """Only the caller's thread changes this."""
+
+    def __init__(self, path: Path, journal: Journal | None) -> None:
+        self.path, self._journal = path, journal
+        self.recording = Recording(path)
+        self.recalled = journal.recall(path) if journal else {}
+        self._heard = dict(self.recalled)
+        self._ending: int | SourceError | None = None
+        self._done: Seconds = 0
+        self._track = progress.tracker("transcribing", str(path))
+
+    def advance(self, seconds: Seconds) -> None:
+        self._done += seconds
+        total = self.recording.duration
+        if total is None or self._done < total:  # Only the last step may reach the total.
+            self._track(self._done, total)
+
+    def add(self, number: int, seconds: Seconds, heard: Heard) -> None:
+        self._heard[number] = heard
+        if self._journal:
+            self._journal.record(self.path, number, heard)
+        self.advance(seconds)
+
+    def end(self, ending: int | SourceError) -> None:
+        """The file has been read: this is its number of windows, or what went wrong."""
+        self._ending = ending
+
+    def outcome(self) -> Transcript | SourceError | None:
+        ending, duration = self._ending, self.recording.duration
+        if ending is None or (isinstance(ending, int) and len(self._heard) < ending):
+            return None
+        if duration:
+            self._track(duration, duration)
+        if isinstance(ending, SourceError):
+            return ending
+        return transcript_of([self._heard.pop(n) for n in range(ending)], duration, self.recording.warnings)
+
+
+class Pipeline:
+    def __init__(self, whisper: Whisper, languages: Sequence[str], *, exact: bool, background: bool) -> None:
+        self._whisper, self._languages, self._exact, self._background = whisper, languages, exact, background
+        self._jobs: Queue[tuple[Job, Callable[[], None]]] = Queue(2 * cores())
+        self._for_caller: SimpleQueue[Callable[[], None] | BaseException] = SimpleQueue()
+        self._stop = threading.Event()
+
+    def run(
+        self, paths: Sequence[Path], journal: Journal | None
+    ) -> Iterator[tuple[Path, Transcript | SourceError]]:
+        files = [_File(path, journal) for path in paths]
+        rows = min(max(_ROWS_IN_ALL // cores(), _FEWEST_ROWS), _MOST_ROWS)
+        decode = partial(
+            decode_jobs, self._whisper, self._take, rows=rows, exact=self._exact, check=self._check
+        )
+        tasks: list[Callable[[], None]] = [partial(self._read_all, files), *[decode] * cores()]
+        threads = [threading.Thread(target=self._work, args=[task], name="quoth-speech") for task in tasks]
+        try:
+            for thread in threads:
+                thread.start()
+            for file in files:
+                file.advance(0)
+                while (outcome := file.outcome()) is None:
+                    self._serve()
+                yield file.path, outcome
+        finally:
+            self._stop.set()
+            for thread in threads:
+                if thread.is_alive() and thread is not threading.current_thread():
+                    thread.join()
+
+    def _serve(self) -> None:
+        with suppress(Empty):  # With no timeout, Windows would not let Ctrl-C through.
+            message = self._for_caller.get(timeout=_POLL_S)
+            if isinstance(message, BaseException):
+                raise message
+            message()
+
+    def _tell(self, call: Callable[..., None], *arguments: object) -> None:
+        self._for_caller.put(partial(call, *arguments))
+
+    def _work(self, task: Callable[[], None]) -> None:
+        if self._background and sys.platform == "linux":  # Elsewhere a priority is the whole process's.
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _BACKGROUND_NICENESS)
+        try:
+            task()
+        except BaseException as error:
+            self._for_caller.put(error)
+
+    def _check(self) -> None:
+        # A generator that was dropped unclosed must not keep the interpreter from exiting.
+        if self._stop.is_set() or not threading.main_thread().is_alive():
+            raise _StoppedError
+
+    def _take(self, idle: bool) -> Job | None:
+        while True:
+            self._check()
+            try:
+                job, taken = self._jobs.get(idle, _POLL_S)
+            except Empty:
+                if not idle:
+                    return None
+            else:
+                taken()
+                return job
+
+    def _read_all(self, files: Sequence[_File]) -> None:
+        for file in files:
+            try:
+                with closing(file.recording.blocks(BLOCK_SAMPLES)) as blocks:
+                    self._tell(file.end, self._read(file, self._checked(blocks)))
+            except SourceError as error:
+                self._tell(file.end, error)
+
+    def _checked(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+        for block in blocks:
+            self._check()
+            yield block
+
+    def _read(self, file: _File, blocks: Iterable[Samples]) -> int:
+        later = windows(blocks)
+        first = list(islice(later, VOTERS))
+        decided = [heard.language for heard in file.recalled.values()][:1]
+        vote = Vote(decided or self._languages, len(first))
+        count, reached = 0, 0.0
+        for number, window in enumerate(chain(first, later)):
+            seconds = window.stretch[1] - reached
+            count, reached = count + 1, reached + seconds
+            if number in file.recalled:
+                self._tell(file.advance, seconds)
+                continue
+            # Half of a window's progress is shown when it is taken, or the first batch would show none.
+            job = Job(window, number, vote, partial(self._tell, file.add, number, seconds / 2))
+            self._offer(job, partial(self._tell, file.advance, seconds / 2))
+        return count
+
+    def _offer(self, job: Job, taken: Callable[[], None]) -> None:
+        while True:
+            self._check()
+            with suppress(Full):
+                return self._jobs.put((job, taken), timeout=_POLL_S)

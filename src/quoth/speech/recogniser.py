@@ -1,0 +1,70 @@
+"""Speech to words with their times."""
+
+import threading
+from collections.abc import Generator, Sequence
+from pathlib import Path
+
+from quoth.errors import SourceError
+from quoth.models.runtime import cores
+from quoth.models.whisper import Whisper
+from quoth.sources.audio import SAMPLE_RATE, Samples, read_clip
+from quoth.speech.batching import decode_jobs
+from quoth.speech.decoding import Job
+from quoth.speech.journal import Heard, Journal
+from quoth.speech.language import Vote, known_language
+from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
+from quoth.speech.pipeline import Pipeline, transcript_of
+from quoth.speech.voice import BLOCK_SAMPLES, DATA
+from quoth.speech.windows import windows
+from quoth.transcript import Transcript
+
+_QUESTION_THREADS = 4
+"""One question is one window, so cores must share its products. They are too small for more."""
+
+
+class Recogniser:
+    """`model` is tiny, base, small, turbo, a hub name or a folder. It is loaded when first needed.
+
+    `exact` gives the encoder every token: none is merged, and no padding is left out. `background` makes
+    `transcribe` give way to all other work, on Linux.
+    """
+
+    def __init__(self, model: str = DEFAULT_MODEL, *, exact: bool = False, background: bool = False) -> None:
+        self._name, self._exact, self._background = HUB_NAMES.get(model, model), exact, background
+        self._loaded: dict[int, Whisper] = {}
+        self._loading = threading.Lock()
+
+    def transcribe(
+        self, paths: Sequence[Path], language: str | None = None, journal: Journal | None = None
+    ) -> Generator[tuple[Path, Transcript | SourceError]]:
+        """Each file's words, or why it has none, in order and as soon as they are known."""
+        if not paths:
+            return
+        whisper = self._whisper(threads=1)
+        vocabulary = whisper.vocabulary
+        languages = [known_language(language, vocabulary)] if language else list(vocabulary.languages)
+        pipeline = Pipeline(whisper, languages, exact=self._exact, background=self._background)
+        yield from pipeline.run(paths, journal)
+
+    def hear(self, samples: Samples, languages: Sequence[str] = ()) -> Transcript:
+        """A short clip, soon. Its language is one of `languages`, if the model knows any of them."""
+        blocks = (samples[None, at : at + BLOCK_SAMPLES] for at in range(0, len(samples), BLOCK_SAMPLES))
+        heard: list[Heard] = []
+        if spoken := list(windows(blocks)):
+            whisper = self._whisper(threads=min(cores(), _QUESTION_THREADS))
+            known = whisper.vocabulary.languages
+            vote = Vote([language for language in languages if language in known] or list(known), voters=1)
+            jobs = (Job(window, number, vote, heard.append) for number, window in enumerate(spoken))
+            decode_jobs(whisper, lambda _: next(jobs, None), rows=1, exact=self._exact)
+        return transcript_of(heard, len(samples) / SAMPLE_RATE)
+
+    def _whisper(self, threads: int) -> Whisper:
+        with self._loading:
+            if threads not in self._loaded:
+                self._loaded[threads] = Whisper(self._name, calibration, threads)
+            return self._loaded[threads]
+
+
+def calibration() -> tuple[Samples, str]:
+    """The clip to which the quantisation is fitted, and its text."""
+    return read_clip(DATA / "calibration.opus", limit_s=30), (DATA / "calibration.txt").read_text("utf-8")
