@@ -54,6 +54,10 @@ def test_a_repeated_line_in_ordinary_captions_survives(tmp_path, name, build):
     assert read(tmp_path, name, build("No.", "No.", "No.\nNever.")).text == "No. No. No. Never."
 
 
+def test_a_chant_does_not_roll(tmp_path):
+    assert read(tmp_path, "a.srt", srt(*["la\nla"] * 4)).text.split() == ["la"] * 8
+
+
 def test_teams_voices(tmp_path):
     content = vtt("<v Ada Example>Any questions?</v>", "<v Ada Example>None?</v>", "<v Sample, Bo>One.</v>")
     transcript = read(tmp_path, "a.vtt", content.replace("\n\n00", "\n\n5f1c-77ab/12-0\n00"))

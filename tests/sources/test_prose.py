@@ -81,6 +81,7 @@ def test_markdown_keeps_words_code_and_formulas(tmp_path):
     [
         ("0:03\nuse <b> here\n1:05\nthen stop\n", [None, None]),
         ("0:03\n3 seconds\nuse <b> here\n1:05\n1 minute, 5 seconds\nthen stop\n", [None, None]),
+        ("[0:03]\xa0\x1b[38;5;71muse\x1b[0m <b> here\n[1:05] then stop\n", [None, None]),
         ("[00:00:03] use <b> here\n[00:01:05] then stop\n", [None, None]),
         ("[00:03.000 --> 00:06.000]  use <b> here\n[01:05.000 --> 01:07.000]  then stop\n", [None, None]),
         ("Ada Example  0:03\nuse <b> here\n\nSpeaker 2  1:05\nthen stop\n", ["Ada Example", "Speaker 2"]),

@@ -27,6 +27,7 @@ CPP_SEGMENTS = [
     [
         {"language": "en", "segments": [SEGMENT]},
         {"language": "en", "segments": [SEGMENT | {"words": WORDS}]},
+        {"language": "en", "segments": [SEGMENT | {"start": "1.0", "end": "3"}]},
         {"result": {"language": "en"}, "transcription": CPP_SEGMENTS},
     ],
 )
@@ -42,6 +43,12 @@ def test_whispers_word_times_are_used_and_gaps_in_them_filled(tmp_path):
     segment = SEGMENT | {"words": [*WORDS, {"word": " 42"}]}
     words = read(tmp_path, "a.json", json.dumps({"segments": [segment]})).words
     assert [(word.start, word.confidence) for word in words] == [(1, 0.5), (2, 0.9), (3, None)]
+
+
+def test_a_segment_without_a_time_follows_the_one_before(tmp_path):
+    transcript = read(tmp_path, "a.json", json.dumps({"segments": [SEGMENT, {"start": None, "text": "So"}]}))
+    assert transcript.words[-1][:2] == ("So", 3)
+    assert transcript.warnings == ("1 segment(s) have no readable start time",)
 
 
 def test_a_long_export_is_known_and_reads_back(tmp_path):

@@ -16,6 +16,7 @@ JOINER = "\u2060"
 """Invisible. Exports put it inside whatever would otherwise be read as markup."""
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\ud800-\udfff]")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _TIME_TAG = re.compile(rf"<({CLOCK})>")
 # Only the tags that caption formats define: `vector<int>` and `a < b and c > d` are speech.
 _TAG = re.compile(
@@ -47,7 +48,8 @@ _NOTES = re.compile("[♪♫]")
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
+    """Without invisible characters, or the colours of a terminal's output."""
+    return _UNPRINTABLE.sub("", _COLOUR.sub("", text)).replace("\xa0", " ")
 
 
 def turn(speaker: str = "") -> str:

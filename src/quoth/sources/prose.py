@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
+from operator import not_
 
-from quoth.sources.cue_text import printable
 from quoth.transcript import Break, Word
 
 # Editors and mail programs wrap between these columns; other lines were ended by their writer.
@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"[.?!:…。？！][\"'”’»)\]]{0,3}$")
 
 
 def paragraph(text: str, opens: Break = Break.PARAGRAPH) -> list[Word]:
-    words = [Word(token) for token in printable(text).split()]
+    words = [Word(token) for token in text.split()]
     return [words[0]._replace(opens=opens), *words[1:]] if words else []
 
 
@@ -57,8 +57,9 @@ def _wrap_width(lines: list[str]) -> int | None:
     width = max((len(line) for line in lines if " " in line), default=0)
     sentence_lines = sum(bool(_SENTENCE_END.search(line)) for line in lines[:-1])
     is_wrapped = width in WRAP_COLUMNS and sentence_lines < SENTENCE_LINES_SHARE * (len(lines) - 1)
-    most_are_full = 2 * sum(_is_full(*pair, width) for pair in pairwise(lines)) > len(lines) - 1
-    return width if is_wrapped and most_are_full else None
+    # Short lines at the top are a title.
+    full = list(dropwhile(not_, (_is_full(*pair, width) for pair in pairwise(lines))))
+    return width if is_wrapped and 2 * sum(full) > len(full) else None
 
 
 def _is_full(line: str, following: str, width: int) -> bool:

@@ -54,7 +54,7 @@ def read_transcript(path: Path | str, encoding: str | None = None) -> Transcript
     """The file's words, with times where it has them. Raises SourceError if there are none."""
     suffix = Path(path).suffix.lower()
     limit = TEXT_LIMIT_BYTES if suffix in TEXT_SUFFIXES else CAPTION_LIMIT_BYTES
-    text = unicodedata.normalize("NFC", read_text(path, encoding, limit_bytes=limit))
+    text = read_text(path, encoding, limit_bytes=limit)
     if len(text.split(maxsplit=LIMIT_WORDS)) > LIMIT_WORDS:
         raise SourceError(path, f"is over the limit of {LIMIT_WORDS:,} words; split it into parts")
     try:
@@ -69,7 +69,9 @@ def read_transcript(path: Path | str, encoding: str | None = None) -> Transcript
 
 def _parse(text: str, suffix: str) -> Transcript:
     from quoth.sources import captions, cues, pasted, prose, ttml, whisper_json
+    from quoth.sources.cue_text import printable
 
+    text = unicodedata.normalize("NFC", printable(text))
     if suffix == ".json":
         return whisper_json.read_whisper_json(text)
     if suffix in _TTML_SUFFIXES:

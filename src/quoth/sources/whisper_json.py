@@ -19,6 +19,7 @@ SIGNATURE = re.compile(
     r'"(?:segments|words|transcription)"\s*:\s*\[\s*\{[^\[\]]{0,4000}?"(?:text|word)"\s*:|"avg_logprob"\s*:'
     r'|"(?:text|word)"\s*:\s*"[^"]{0,200}"\s*,\s*"start"\s*:\s*[\w.]+\s*,\s*"end"\s*:'
 )
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _Object = dict[str, Any]
 
 
@@ -36,12 +37,15 @@ def read_whisper_json(text: str) -> Transcript:
     words = _segment_words(segments) if segments else _words(_objects(document, "words"), None, Break.NONE)
     result = document.get("result")
     language = (result if isinstance(result, dict) else document).get("language")
-    warnings = document.get("warnings")
+    stored = document.get("warnings")
+    warnings = [printable(str(warning)) for warning in stored] if isinstance(stored, list) else []
+    if untimed := sum(_span(segment)[0] is None for segment in segments):
+        warnings.append(f"{untimed} segment(s) have no readable start time")
     return Transcript(
         tuple(_in_order(list(words))),
         language if isinstance(language, str) else None,
         _number(document.get("duration")),
-        tuple(printable(str(warning)) for warning in warnings) if isinstance(warnings, list) else (),
+        tuple(warnings),
     )
 
 
@@ -53,6 +57,8 @@ def _objects(parent: _Object, key: str) -> list[_Object]:
 
 
 def _number(value: object, unit: float = 1) -> float | None:
+    if isinstance(value, str) and _NUMBER.fullmatch(value):
+        value = float(value)
     if isinstance(value, int | float) and 0 <= value <= MAX_SECONDS / unit:
         return round(value * unit, 3)
     return None
