@@ -22,6 +22,8 @@ HERE = Path(__file__).parent
 COURSE = HERE.parent / "course"
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 SENTENCE_PAUSE_SECONDS, SECTION_PAUSE_SECONDS = 0.45, 0.7
+# A little slower and steadier than the default, which slurs terms.
+DELIVERY = SynthesisConfig(length_scale=1.04, noise_scale=0.4, noise_w_scale=0.4, volume=0.8)
 # Slides are drawn at twice the video's size and scaled down, which smooths the curves.
 WIDTH, HEIGHT = 2560, 1440
 NAVY, BLUE, ORANGE, GREY = "#16304f", "#2f74c0", "#e07a1f", "#6b7685"
@@ -47,7 +49,7 @@ class Recording:
     def say(self, section):
         for sentence in section.strip().splitlines():
             start = self.seconds
-            for chunk in self.voice.synthesize(sentence, SynthesisConfig(volume=0.8)):
+            for chunk in self.voice.synthesize(sentence, DELIVERY):
                 self.samples += chunk.audio_int16_bytes
             self.cues.append(Cue(start, self.seconds, sentence))
             self.pause(SENTENCE_PAUSE_SECONDS)
