@@ -35,9 +35,8 @@ def _read(path: Path, uri: str, warnings: list[str]) -> list[RawTable]:
     with closing(sqlite3.connect(uri, uri=True)) as connection:
         connection.execute("PRAGMA trusted_schema = OFF")
         listed = connection.execute(
-            "SELECT name, type, ncol FROM pragma_table_list "
-            "WHERE schema = 'main' AND type != 'shadow' AND name NOT GLOB 'sqlite_*' "
-            "ORDER BY (SELECT rowid FROM sqlite_schema WHERE sqlite_schema.name = pragma_table_list.name)"
+            "SELECT t.name, t.type, t.ncol FROM sqlite_master AS m JOIN pragma_table_list AS t USING (name) "
+            "WHERE t.type != 'shadow' AND m.type != 'trigger' AND name NOT GLOB 'sqlite_*' ORDER BY m.rowid"
         ).fetchall()
         tables, cells = [], 0
         for name, kind, width in listed:
