@@ -268,7 +268,24 @@ def test_real_lectures_read_cleanly(shared_data):
     for path in (shared_data / "unlabelled").glob("*/*"):
         transcript = read_transcript(path)
         assert len(transcript.words) > 5000
-        assert not transcript.warnings
+        # That one holds its automatic captions, and then their corrected copy.
+        assert len(transcript.warnings) == (path.name == "lecture11.sbv")
         assert not [mark for mark in ("-->", "PROFESSOR:", "[MUSIC", "##") if mark in transcript.text], path
         if path.suffix != ".md":
             assert_in_order(transcript)
+
+
+def test_a_corrected_copy_below_the_first_is_used_alone(tmp_path):
+    first = [(4 * n, 4 * n + 4, f"step {n} of the long proof is hear") for n in range(25)]
+    second = [(4 * n + 1, 4 * n + 5, f"Step {n} of the long proof is here.") for n in range(25)]
+    transcript = read(tmp_path, "a.srt", srt(*first, *second))
+    assert transcript.text == " ".join(text for _, _, text in second)
+    assert "twice" in transcript.warnings[0]
+
+
+def test_two_speakers_listed_one_after_the_other_are_both_kept(tmp_path):
+    asking = [(4 * n, 4 * n + 2, f"what about case {n} then") for n in range(25)]
+    answering = [(4 * n + 2, 4 * n + 4, f"number {n} is much the same") for n in range(25)]
+    transcript = read(tmp_path, "a.srt", srt(*asking, *answering))
+    assert transcript.text.startswith("what about case 0 then number 0 is much the same what about case 1")
+    assert not transcript.warnings

@@ -7,16 +7,20 @@ from quoth.sources.cue_text import JOINER, TIME, TURN, speaker_of, strip_markup,
 from quoth.sources.cues import Captions, Cue
 from quoth.sources.rolling import unroll
 from quoth.sources.speakers import mark_speakers
+from quoth.sources.tracks import without_repeats
 from quoth.transcript import Break, Seconds, Transcript, Word
 
 
 def transcript_of(captions: Captions) -> Transcript:
     cues = [Cue(start, end, strip_markup(text)) for start, end, text in captions.cues]
+    cues, repeats = without_repeats(cues)
     cues = unroll(sorted(cues, key=lambda cue: cue.start))
     texts = mark_speakers(without_sounds([cue.text for cue in cues]))
     spoken = [Cue(cue.start, cue.end, text) for cue, text in zip(cues, texts, strict=True) if text.strip()]
     duration = max((cue.end for cue in cues), default=None)
-    return Transcript(tuple(_words(_one_at_a_time(spoken))), captions.language, duration, captions.warnings)
+    return Transcript(
+        tuple(_words(_one_at_a_time(spoken))), captions.language, duration, (*captions.warnings, *repeats)
+    )
 
 
 def spread(texts: list[str], start: Seconds, end: Seconds) -> list[Seconds]:
