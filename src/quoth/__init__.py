@@ -1,1 +1,38 @@
 """Ask a course a question; get the lecturer's own words and the moment they were said."""
+
+from typing import TYPE_CHECKING, Any
+
+from quoth.answer import Moment, Quote, Reply, TableAnswer
+from quoth.errors import LibraryError, ModelError, QuothError, SourceError, UnknownSourceError, UsageError
+from quoth.source import AddReport, Source
+from quoth.transcript import Transcript, Word
+
+if TYPE_CHECKING:
+    from quoth.library import Library
+
+__all__ = [
+    "AddReport",
+    "Library",
+    "LibraryError",
+    "ModelError",
+    "Moment",
+    "Quote",
+    "QuothError",
+    "Reply",
+    "Source",
+    "SourceError",
+    "TableAnswer",
+    "Transcript",
+    "UnknownSourceError",
+    "UsageError",
+    "Word",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # At first use, so that importing one part of the package does not import them all.
+    if name == "Library":
+        from quoth.library import Library
+
+        return Library
+    raise AttributeError(f"module 'quoth' has no attribute {name!r}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-Activity = Literal["downloading", "preparing", "transcribing", "indexing"]
+Activity = Literal["downloading", "preparing", "transcribing", "indexing", "answering"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,4 +68,8 @@ class AddReport:
     """Sources whose content the library had already, also under another name."""
     failed: tuple[SourceError, ...] = ()
     skipped: tuple[Path, ...] = ()
-    """Files in the folders that are of no kind that Quoth reads."""
+    """Files in the folders that are of no kind that Quoth reads, or spare captions of a recording."""
+    removed: tuple[Source, ...] = ()
+    """Sources whose files have left the folders, or now hold what another source has."""
+    missing: tuple[Source, ...] = ()
+    """Recordings that have left the folders. Their words are kept."""

@@ -37,6 +37,26 @@ def text_of(words: Iterable[Word]) -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class Sentence:
+    """One speaker's sentence or, in speech without punctuation, a clause: what quotes are made of."""
+
+    words: tuple[Word, ...]
+    first_word: int
+    """Its position in the transcript."""
+    opening: float = 1.0
+    closing: float = 1.0
+    """How likely it is that a sentence really begins, and really ends, where this does."""
+
+    @property
+    def text(self) -> str:
+        return text_of(self.words)
+
+    @property
+    def end_word(self) -> int:
+        return self.first_word + len(self.words)
+
+
+@dataclass(frozen=True, slots=True)
 class Transcript:
     """A source's words in order, with `warnings` for whatever could not be read or heard."""
 

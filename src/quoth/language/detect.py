@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from quoth.errors import UsageError
 from quoth.language.common_words import COMMON_WORDS
 
 UNDETERMINED = "und"
@@ -30,3 +31,12 @@ def detect(text: str, preferred: Sequence[str] = ("en",)) -> str:
     if total >= MIN_WORDS_TO_RULE_OUT and hits[best] < MIN_COMMON_SHARE * total:
         return UNDETERMINED
     return best
+
+
+def language_code(given: str | None) -> str | None:
+    """`en` from `en`, `EN` or `en-GB`."""
+    if given is None:
+        return None
+    if code := re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)?", given.strip().lower()):
+        return code[1]
+    raise UsageError(f'"{given}" is not a language code, such as en, it, de or es.')

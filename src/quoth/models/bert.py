@@ -1,6 +1,7 @@
-"""The graph of a BERT, RoBERTa or XLM-RoBERTa checkpoint, with its classifier or span head."""
+"""The graph of a BERT, RoBERTa or XLM-RoBERTa checkpoint, with its classifier if it has one."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,8 @@ FAMILIES = ("bert", "roberta", "xlm-roberta")
 
 
 class _Builder:
-    def __init__(self, checkpoint: Checkpoint, quantised: bool) -> None:
+    def __init__(self, checkpoint: Checkpoint, adapter: Mapping[str, Floats], quantised: bool) -> None:
+        self.adapter = adapter
         self.checkpoint = checkpoint
         self.config = checkpoint.config
         self.quantised = quantised
@@ -23,7 +25,10 @@ class _Builder:
         self.prefix = next(name.removesuffix(words) for name in checkpoint.names if name.endswith(words))
 
     def tensor(self, name: str) -> Floats:
-        return self.checkpoint.tensor(name if name in self.checkpoint.names else self.prefix + name)
+        tensor = self.checkpoint.tensor(name if name in self.checkpoint.names else self.prefix + name)
+        if f"{name}.up" in self.adapter:
+            tensor = tensor + self.adapter[f"{name}.up"] @ self.adapter[f"{name}.down"]
+        return tensor
 
     def pair(self, name: str) -> tuple[Floats, Floats]:
         return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
@@ -68,10 +73,8 @@ class _Builder:
             linear(inner, *self.pair(f"{name}.output.dense")), x, f"{name}.output.LayerNorm"
         )
 
-    def head(self, states: Value) -> Value | None:
+    def classifier(self, states: Value) -> Value | None:
         graph, names = self.graph, self.checkpoint.names
-        if "qa_outputs.weight" in names:
-            return graph.linear(states, *self.pair("qa_outputs"), quantised=False)
         for dense, last in (("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj")):
             if f"{last}.weight" in names:
                 first = graph.op("Gather", states, np.array(0, np.int64), axis=1)
@@ -80,14 +83,15 @@ class _Builder:
         return None
 
 
-def build(checkpoint: Checkpoint, folder: Path, *, quantised: bool = True) -> None:
-    builder = _Builder(checkpoint, quantised)
+def build(checkpoint: Checkpoint, folder: Path, adapter: Mapping[str, Floats], quantised: bool) -> None:
+    """`adapter` holds low-rank changes (LoRA), which are merged in and so cost nothing to run."""
+    builder = _Builder(checkpoint, adapter, quantised)
     states = builder.embeddings()
     for index in range(checkpoint.config["num_hidden_layers"]):
         states = builder.layer(states, f"encoder.layer.{index}")
     builder.graph.output("states", states)
-    if logits := builder.head(states):
-        builder.graph.output("logits", logits)
+    if score := builder.classifier(states):
+        builder.graph.output("score", score)
     builder.graph.save(folder / "model.onnx")
     # Outside the graph, the table can be memory-mapped, and only the rows in use are ever read.
     np.save(folder / "words.npy", builder.tensor("embeddings.word_embeddings.weight").astype(np.float16))

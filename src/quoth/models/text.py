@@ -1,14 +1,15 @@
 """Text models ready to run: token states, scores of a question with a passage, and sentence vectors."""
 
 import threading
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from safetensors.numpy import load
+from tokenizers import Encoding, Tokenizer
 
 from quoth.models.cache import built
 from quoth.models.checkpoint import Checkpoint, Floats
@@ -20,43 +21,62 @@ MAX_TOKENS = 512
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
+    tokens: Encoding
     states: Floats
     """`[tokens, width]`"""
-    logits: Floats | None
-    """`[1]` from a classifier, `[tokens, 2]` from a span head."""
-    offsets: NDArray[np.int64]
-    """For each token, where it ends in the last text given, or 0 if it is not of that text."""
+    score: float
+    """The classifier's logit, or 0 where the model has none."""
 
 
-def _build(checkpoint: Checkpoint, folder: Path, quantised: bool) -> None:
-    from quoth.models import bert  # Importing onnx is slow, and only building needs it.
+def token_owners(tokens: Encoding, pieces: Sequence[str]) -> NDArray[np.int64]:
+    """For each token, which of the space-joined `pieces` of the last text it is from, or else -1."""
+    piece_ends = np.cumsum([len(piece) + 1 for piece in pieces]) - 1
+    owners = np.searchsorted(piece_ends, [end for _, end in tokens.offsets])
+    last_text = tokens.n_sequences - 1
+    return np.where([text == last_text for text in tokens.sequence_ids], owners, -1)
 
-    bert.build(checkpoint, folder, quantised=quantised)
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    tokenizer: Tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MAX_TOKENS)
+    return tokenizer
 
 
 class TextModel:
     """Each text is run alone and unpadded, so that its result never depends on another's."""
 
-    def __init__(self, name: str, *, quantised: bool = True) -> None:
-        folder = built(name, f"bert 1 {quantised}", partial(_build, quantised=quantised))
+    def __init__(self, name: str, adapter: Path | None = None, *, quantised: bool = True) -> None:
+        saved = adapter.read_bytes() if adapter else b""
+        tensors = load(saved) if saved else {}
+        self.adapter: dict[str, Floats] = {key: tensor.astype(np.float32) for key, tensor in tensors.items()}
+
+        def build(checkpoint: Checkpoint, folder: Path) -> None:
+            from quoth.models import bert  # Importing onnx is slow, and only building needs it.
+
+            bert.build(checkpoint, folder, self.adapter, quantised)
+
+        folder = built(name, f"bert 2 {quantised} {zlib.crc32(saved)}", build)
         self._session = Session(folder / "model.onnx")
         self._words = np.load(folder / "words.npy", mmap_mode="r")
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer = load_tokenizer(folder)
 
     def encode(self, text: str, pair: str | None = None) -> Encoded:
         tokens = self._tokenizer.encode(text, pair)
-        states, *head = self._session(
+        states, *score = self._session(
             words=self._words[tokens.ids].astype(np.float32)[None],
             positions=np.arange(len(tokens), dtype=np.int64)[None],
             types=np.array([tokens.type_ids], np.int64),
         )
-        last = 0 if pair is None else 1
-        ends = [
-            end * (part == last) for (_, end), part in zip(tokens.offsets, tokens.sequence_ids, strict=True)
-        ]
-        return Encoded(states[0], head[0][0] if head else None, np.array(ends, np.int64))
+        return Encoded(tokens, states[0], score[0].item() if score else 0.0)
+
+    def token_logits(self, encoded: Encoded) -> Floats:
+        """`[tokens, outputs]`, from the adapter's own head."""
+        return encoded.states @ self.adapter["head.weight"].T + self.adapter["head.bias"]
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is common enough to be a single token."""
+        return len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """Mean-pooled vectors of length 1, a row for each text, using every core."""
@@ -64,13 +84,14 @@ class TextModel:
         return np.asarray(means / np.linalg.norm(means, axis=-1, keepdims=True), np.float32)
 
 
-_loaded: dict[str, TextModel] = {}
-_loading: dict[str, threading.Lock] = {}
+_loaded: dict[tuple[str, Path | None], TextModel] = {}
+_loading: dict[tuple[str, Path | None], threading.Lock] = {}
 
 
-def text_model(name: str) -> TextModel:
+def text_model(name: str, adapter: Path | None = None) -> TextModel:
     """The process's one copy of a model."""
-    with _loading.setdefault(name, threading.Lock()):
-        if name not in _loaded:
-            _loaded[name] = TextModel(name)
-        return _loaded[name]
+    key = name, adapter
+    with _loading.setdefault(key, threading.Lock()):
+        if key not in _loaded:
+            _loaded[key] = TextModel(name, adapter)
+        return _loaded[key]

@@ -4,7 +4,7 @@ INSERT INTO library VALUES (0);
 CREATE TABLE sources (
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: shared links hold it
     name TEXT NOT NULL,
-    path TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL,
     relative_path TEXT,  -- from the library's folder, for when both are moved together
     kind TEXT NOT NULL,
     state TEXT NOT NULL DEFAULT 'pending',
@@ -19,3 +19,44 @@ CREATE TABLE sources (
     published INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX sources_by_digest ON sources (digest);
+CREATE INDEX sources_by_path ON sources (path);
+CREATE INDEX sources_by_relative_path ON sources (relative_path);
+
+CREATE TABLE sentences (
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    first_word INTEGER NOT NULL,
+    text TEXT NOT NULL,  -- its words, a space between each two
+    details BLOB NOT NULL,  -- a record for each word: see store/words.py
+    speaker TEXT,
+    opening REAL NOT NULL,
+    closing REAL NOT NULL,
+    PRIMARY KEY (source_id, first_word)
+) WITHOUT ROWID;
+
+-- The rest is derived from the sentences.
+
+CREATE TABLE passages (
+    id INTEGER PRIMARY KEY,  -- the source's id, then the passage's position: see store/passages.py
+    first_word INTEGER NOT NULL,
+    end_word INTEGER NOT NULL
+);
+
+CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = "ascii tokenchars '+#.'");
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (passage_terms, 'row');
+
+CREATE TABLE vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a copy in memory is known to be current
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    model TEXT NOT NULL,
+    passages INTEGER NOT NULL,
+    matrix BLOB NOT NULL,  -- a row of little-endian float16 for each passage
+    UNIQUE (source_id, model)
+);
+
+CREATE TABLE checkpoints (  -- the finished windows of recordings that are still being transcribed
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    job TEXT NOT NULL,  -- the content and settings for which they hold
+    window INTEGER NOT NULL,
+    heard TEXT NOT NULL,
+    PRIMARY KEY (source_id, job, window)
+) WITHOUT ROWID;

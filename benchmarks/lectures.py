@@ -1,0 +1,93 @@
+"""Quoth beside Haystack on labelled courses: the answers, a question's time, a cold start, and adding.
+
+    python benchmarks/lectures.py COURSE... --judge score_answers.py [--peer-python PYTHON]
+
+Each system is a whole process, with its models cached. A question's time is the mean gap between the
+lines that it prints. Haystack is given the words and times that Quoth read from the captions.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from quoth import Library
+
+QUOTH = [sys.executable, "-m", "quoth"]
+COLD_STARTS = 3
+
+
+def run(command):
+    """The lines printed, when each came, the seconds in all and the peak megabytes."""
+    started, lines, times = time.perf_counter(), [], []
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    )
+    for line in process.stdout:
+        lines.append(line)
+        times.append(time.perf_counter())
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"Failed: {' '.join(map(str, command))}")
+    return lines, times, time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+def measure(batch_command, questions, judge, scratch):
+    first = scratch / "first.jsonl"
+    first.write_text(questions.read_text("utf-8").splitlines()[0], "utf-8")
+    cold = [run([*batch_command, first])[2:] for _ in range(COLD_STARTS)]
+    lines, times, _, _ = run([*batch_command, questions])
+    (scratch / "answers.jsonl").write_text("".join(lines), "utf-8")
+    return json.loads(run([sys.executable, judge, questions, scratch / "answers.jsonl"])[0][0]) | {
+        "question_ms": round(1000 * (times[-1] - times[0]) / (len(times) - 1)),
+        "cold_s": round(median(seconds for seconds, _ in cold), 2),
+        "cold_mb": round(max(megabytes for _, megabytes in cold)),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("courses", nargs="+", type=Path)
+    parser.add_argument("--judge", required=True, type=Path)
+    parser.add_argument("--peer-python", help="A Python that has Haystack.")
+    arguments = parser.parse_args()
+    for course in arguments.courses:
+        with TemporaryDirectory() as temporary:
+            scratch, questions = Path(temporary), course / "questions.jsonl"
+            adding_s = run([*QUOTH, "add", course / "documents", "--library", scratch / "library"])[2]
+            with Library(scratch / "library") as library:
+                hours = sum(source.duration or 0 for source in library.sources()) / 3600
+                words = {
+                    s.name: [(w.text, w.start) for w in library.transcript(s).words]
+                    for s in library.sources()
+                }
+            ours = measure(
+                [*QUOTH, "ask", "--library", scratch / "library", "--batch"],
+                questions,
+                arguments.judge,
+                scratch,
+            )
+            adding = {"adding_s_an_hour": round(adding_s / hours, 2)} if hours else {}
+            print(course.name, "quoth", json.dumps(ours | adding), flush=True)
+            if arguments.peer_python:
+                (scratch / "words.json").write_text(json.dumps(words))
+                peer = [
+                    arguments.peer_python,
+                    Path(__file__).parent / "peers/haystack_peer.py",
+                    scratch / "words.json",
+                ]
+                print(
+                    course.name,
+                    "haystack",
+                    json.dumps(measure(peer, questions, arguments.judge, scratch)),
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,35 @@
+"""The commands, by name."""
+
+from typing import Annotated
+
+import typer
+
+from quoth.cli import ask, sources, transcribe
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"quoth {version('quoth')}")
+        raise typer.Exit
+
+
+@app.callback()
+def quoth(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Ask a course a question; get the lecturer's own words and the moment they were said."""
+
+
+app.command()(sources.add)
+app.command()(ask.ask)
+app.command()(ask.search)
+app.command()(transcribe.transcribe)
+app.command("list")(sources.list_sources)
+app.command()(sources.remove)
+app.command()(sources.export)

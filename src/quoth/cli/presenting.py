@@ -1,0 +1,85 @@
+"""Answers and moments, laid out for a terminal."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from quoth.answer import SURE, Moment, Quote, Reply, TableAnswer
+from quoth.cli.terminal import console, count, printable, tell
+from quoth.transcript import clock
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+WIDEST_TEXT = 100
+
+
+def unfinished(searched: int, total: int) -> str:
+    return f"Searched {searched} of {total} sources: the others are unfinished or failed (see `quoth list`)."
+
+
+def reply(reply: Reply, *, heard: bool, sql: bool) -> None:
+    out = console()
+    if heard:
+        out.print(printable(f"Heard: {reply.question}\n"), style="italic")
+    if not reply.answered:
+        nearest = " The nearest moments:" if reply.answers else ""
+        out.print(f"The course does not seem to cover this.{nearest}", style="bold yellow")
+    for rank, answer in enumerate(reply.answers):
+        if rank or not reply.answered:
+            out.print()
+        if isinstance(answer, TableAnswer):
+            _table(out, answer, sql)
+        elif reply.answered and rank == 0:
+            _quote(out, answer, "" if answer.confidence >= SURE else "Possibly: ", with_context=True)
+        else:
+            label = (
+                "" if not reply.answered else "Also: " if answer.confidence >= SURE else "Also, possibly: "
+            )
+            _quote(out, answer, label, with_context=False)
+    if reply.searched:
+        out.print(f"\n{unfinished(*reply.searched)}", style="yellow")
+
+
+def moments(found: Sequence[Moment]) -> None:
+    from rich.text import Text
+
+    out = console()
+    for moment in found:
+        out.print(Text.assemble((_place(moment), "cyan"), "  ", printable(moment.text)), soft_wrap=True)
+    tell(count(len(found), "moment") if found else "Nobody says that in the course.")
+
+
+def _place(moment: Moment) -> str:
+    return printable(moment.source if moment.start is None else f"{moment.source} at {clock(moment.start)}")
+
+
+def _quote(out: "Console", quote: Quote, label: str, *, with_context: bool) -> None:
+    from rich.text import Text
+
+    out.print(Text.assemble((label, "yellow" if with_context else "dim"), (_place(quote), "cyan")))
+    text = Text(f"“{printable(quote.text)}”", style="bold" if with_context else "")
+    if with_context:
+        before, after = quote.before and f"…{quote.before} ", quote.after and f" {quote.after}…"
+        text = Text.assemble((printable(before), "dim"), text, (printable(after), "dim"))
+    for line in text.wrap(out, min(out.width - 2, WIDEST_TEXT) if out.is_terminal else out.width):
+        out.print(" ", line)
+
+
+def _table(out: "Console", answer: TableAnswer, sql: bool) -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    possibly = "" if answer.confidence >= SURE else "Possibly. "
+    out.print(printable(f"{possibly}Understood as: {answer.understood}"), style="cyan")
+    if answer.rows:
+        columns = (Column(printable(name), overflow="fold") for name in answer.columns)
+        table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+        for row in answer.rows:
+            table.add_row(*("" if cell is None else printable(cell) for cell in row))
+        out.print(table)
+    else:
+        out.print("No row matches.", style="bold")
+    if answer.truncated:
+        out.print(f"These are the first {count(len(answer.rows), 'row')}; more match.", style="yellow")
+    if sql:
+        out.print(printable(f"\n{answer.sql}\nwith {list(answer.parameters)}"), style="dim")

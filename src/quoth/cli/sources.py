@@ -1,0 +1,118 @@
+"""add, list, remove and export."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from quoth.cli import FAILED
+from quoth.cli.options import (
+    DEFAULT_LIBRARY,
+    ExactOption,
+    Format,
+    FormatOption,
+    JsonOption,
+    LanguageOption,
+    LibraryOption,
+    ModelOption,
+    open_library,
+)
+from quoth.cli.terminal import console, count, print_json, printable, tell
+from quoth.errors import SourceError
+from quoth.library import Library
+from quoth.source import AddReport, Source, State
+from quoth.store.database import FILE_NAME
+from quoth.transcript import clock
+
+SourceArgument = Annotated[str, typer.Argument(help="A file's name, or enough of its path to be unique.")]
+
+
+def add(
+    paths: Annotated[list[Path], typer.Argument(help="Files and folders.", readable=False)],
+    library: LibraryOption = DEFAULT_LIBRARY,
+    model: ModelOption = None,
+    language: LanguageOption = None,
+    exact: ExactOption = False,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of text files in neither Unicode nor Windows-1252.")
+    ] = None,
+) -> None:
+    """Add recordings, captions, text and tables. Adding again does only what changed."""
+    with Library(library) as opened:
+        report = opened.add(*paths, model=model, language=language, exact=exact, encoding=encoding)
+        show_report(report)
+        if report.added:
+            opened.prepare()
+    if report.failed:
+        raise typer.Exit(FAILED)
+
+
+def show_report(report: AddReport) -> None:
+    for source in report.added:
+        print(printable(f"Added {source.name} ({', '.join(filter(None, _facts(source)))})"))
+        for warning in source.warnings:
+            tell(f"Warning: {source.name}: {warning}")
+    for source in report.removed:
+        print(printable(f"Removed {source.name}"))
+    for source in report.missing:
+        tell(f"Warning: {source.name}: the recording is missing; its words are kept")
+    for error in report.failed:
+        near = os.path.abspath(error.path).removeprefix(f"{Path.cwd()}{os.sep}")  # noqa: PTH100
+        tell(SourceError(near, error.cause))
+    if report.skipped:
+        suffixes = Counter(path.suffix.lower() or path.name for path in report.skipped)
+        commonest = ", ".join(suffix for suffix, _ in suffixes.most_common(8))
+        tell(f"Passed over {count(len(report.skipped), 'other file')}: {commonest}")
+    totals = {"added": report.added, "unchanged": report.unchanged, "failed": report.failed}
+    print(
+        ", ".join(f"{len(each)} {what}" for what, each in totals.items() if each) or "Nothing to add.",
+        flush=True,
+    )
+
+
+def _facts(source: Source) -> list[str]:
+    return [source.kind, clock(source.duration) if source.duration else "", source.language or ""]
+
+
+def _notes(source: Source) -> list[str]:
+    if source.state is not State.READY:
+        return [f"failed: {source.error}" if source.error else "not finished: add it again to go on"]
+    missing = [] if source.path.exists() else ["the file is missing"]
+    return [*missing, *(["published"] if source.published else []), *source.warnings]
+
+
+def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
+    """Show what is in the library."""
+    sources = []
+    if (library / FILE_NAME).exists():
+        with open_library(library) as opened:
+            sources = opened.sources()
+    if as_json:
+        print_json([source.to_json() for source in sources])
+    elif not sources:
+        tell("The library is empty. Add a course with `quoth add FOLDER`.")
+    else:
+        from rich.table import Column, Table
+
+        table = Table(
+            Column("Source", overflow="fold"), "Kind", "Length", "Language", "Notes", box=None, pad_edge=False
+        )
+        for source in sources:
+            table.add_row(printable(source.name), *_facts(source), printable("; ".join(_notes(source))))
+        console().print(table)
+
+
+def remove(source: SourceArgument, library: LibraryOption = DEFAULT_LIBRARY) -> None:
+    """Take a source out of the library. Its file is left as it is."""
+    with open_library(library) as opened:
+        print(printable(f"Removed {opened.remove(source).name}"))
+
+
+def export(
+    source: SourceArgument, library: LibraryOption = DEFAULT_LIBRARY, format: FormatOption = Format.TXT
+) -> None:
+    """Print a source's transcript."""
+    with open_library(library) as opened:
+        print(opened.export(source, format), end="")

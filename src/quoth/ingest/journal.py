@@ -1,0 +1,31 @@
+"""Keeping each finished window in the library, so that an interrupted `add` goes on where it stopped."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from quoth.speech.journal import Heard
+from quoth.store.checkpoints import CheckpointStore
+from quoth.transcript import Break, Word
+
+
+class StoredJournal:
+    def __init__(self, store: CheckpointStore, jobs: Mapping[Path, tuple[int, str]]) -> None:
+        """`jobs` has each recording's source id, and a name for its content and the settings."""
+        self._store = store
+        self._jobs = jobs
+
+    def recall(self, path: Path) -> Mapping[int, Heard]:
+        return {window: _heard(saved) for window, saved in self._store.get(*self._jobs[path]).items()}
+
+    def record(self, path: Path, window: int, heard: Heard) -> None:
+        self._store.put(*self._jobs[path], window, json.dumps(heard))
+
+
+def _heard(saved: str) -> Heard:
+    words, language, missed = json.loads(saved)
+    return Heard(
+        tuple(Word(*fields)._replace(opens=Break(fields[-1])) for fields in words),
+        language,
+        tuple((start, end) for start, end in missed),
+    )

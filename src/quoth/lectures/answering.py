@@ -1,0 +1,145 @@
+"""A question to quotes: retrieve, rerank, read, choose."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from quoth.answer import SURE, Quote, Reply
+from quoth.language.detect import detect
+from quoth.language.terms import content_tokens, stem
+from quoth.lectures import choosing, reading, scope, spans, windows
+from quoth.lectures.indexing import Indexer
+from quoth.lectures.moments import CONTEXT_WORDS, moment
+from quoth.lectures.retrieval import Hits, Retriever
+from quoth.lectures.spelling import Speller
+from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
+from quoth.models.runtime import workers
+from quoth.models.text import text_model
+from quoth.source import Source
+from quoth.store.database import Database
+from quoth.store.passages import PassageStore
+from quoth.store.words import WordStore
+
+OWN_WORDS_SHARE = 0.7
+"""A question with this share of the course's words is in the course's language, as "die roll odds" is."""
+UNSURE_AT_MOST = 0.49
+"""The confidence of a nearest moment, which is no answer."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Found:
+    covered: bool
+    quotes: list[Quote]
+
+
+class Lectures:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._words = WordStore(database)
+        self._passages = PassageStore(database)
+        self._indexer = Indexer(database)
+        self._retriever = Retriever(database)
+        self._speller = Speller(database)
+
+    def answer(
+        self, question: str, sources: Sequence[Source], top: int, language: str | None = None
+    ) -> Reply:
+        asked, scoped = scope.mentioned(question, sources)
+        sources = scoped or sources
+        language = language or self._language_of(asked, sources)
+        results: list[_Found] = []
+        # Apart, because words in common would always favour the question's own language.
+        for own in (True, False):
+            group = [source for source in sources if (source.language == language) == own]
+            if group and (found := self._answer_from(asked, language, group, top)):
+                results.append(found)
+                if found.covered and found.quotes[0].confidence >= SURE:
+                    break
+        results.sort(key=lambda found: (found.covered, found.quotes[0].confidence), reverse=True)
+        answered = bool(scoped and results and results[0].covered)
+        quotes = [quote for found in results for quote in found.quotes][:top]
+        return Reply(question, answered, tuple(_descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
+
+    def index_across_languages(self, sources: Sequence[Source]) -> None:
+        if len({source.language for source in sources}) > 1:
+            self._indexer.embed_missing(sources, MULTILINGUAL)
+
+    def prepare(self, sources: Sequence[Source]) -> None:
+        for suite in {suite.name: suite for suite in (suite_for(s.language) for s in sources)}.values():
+            text_model(suite.embedder)
+            suite.model("reranker")
+            suite.model("reader")
+
+    def retrieve(
+        self, question: str, language: str, sources: Sequence[Source], count: int, suite: Suite
+    ) -> tuple[str, Hits | None]:
+        """The question with its typing corrected, and its passages."""
+        if same := [source.id for source in sources if source.language == language]:
+            question = self._speller.correct(question, language, same, text_model(suite.embedder).knows)
+        return question, self._retriever.retrieve(question, language, sources, suite, count)
+
+    def _language_of(self, question: str, sources: Sequence[Source]) -> str:
+        spoken = [language or "" for language, _ in Counter(s.language for s in sources).most_common()]
+        detected = detect(question, spoken)
+        if detected in spoken:
+            return detected
+        ids = [source.id for source in sources if source.language == spoken[0]]
+        known = [
+            self._passages.containing(stem(t, spoken[0]), ids, 1) for t in content_tokens(question, spoken[0])
+        ]
+        return spoken[0] if sum(map(bool, known)) >= OWN_WORDS_SHARE * len(known) else detected
+
+    def _answer_from(
+        self, question: str, language: str, sources: Sequence[Source], top: int
+    ) -> _Found | None:
+        suite = suite_for(language, *(source.language for source in sources))
+        self._indexer.embed_missing(sources, suite)
+        with self._database.reading():
+            question, hits = self.retrieve(question, language, sources, max(reading.RERANKED, 3 * top), suite)
+            if not hits:
+                return None
+            candidates = self._read(question, hits, suite, top)
+            fitted = choosing.calibration(suite.name)
+            chosen = list(islice(choosing.ranked(candidates, fitted.mixing), top))
+            by_id = {source.id: source for source in sources}
+            quotes = []
+            for row, signs in chosen:
+                source, (first, end) = by_id[candidates.sources[row]], candidates.words[row].tolist()
+                around = self._words.overlapping(source.id, first - CONTEXT_WORDS, end + CONTEXT_WORDS)
+                confidence = round(choosing.probability(fitted.right, signs), 3)
+                quotes.append(
+                    Quote(**asdict(moment(source, around, range(first, end))), confidence=confidence)
+                )
+        return _Found(choosing.probability(fitted.covered, chosen[0][1]) >= fitted.decline_below, quotes)
+
+    def _read(self, question: str, hits: Hits, suite: Suite, top: int) -> choosing.Candidates:
+        reranker, reader = suite.model("reranker"), suite.model("reader")
+        texts = [
+            windows.Window(place.source_id, self._words.sentences(*place)).text for place in hits.passages
+        ]
+        reranked = list(workers().map(lambda text: reranker.encode(question, text).score, texts))
+        scores = np.array([reranked, hits.scores], np.float32).T
+
+        def read(window: windows.Window) -> choosing.Candidates:
+            encoded = reader.encode(question, window.text)
+            runs = spans.spans_of(window, encoded.tokens)
+            logits, weights = reader.token_logits(encoded), reader.adapter["spans.weight"]
+            span_scores = spans.score(logits, runs.membership, runs.pooling, runs.features, weights)
+            return reading.candidates(runs, span_scores, hits.passages, scores, hits.evidence)
+
+        chosen = windows.choose(reading.reading_order(hits.passages, scores), self._words.sentences, top)
+        # Longest first, so that the cores finish together.
+        chosen.sort(key=lambda window: -len(window.words))
+        return choosing.Candidates.joined(list(workers().map(read, chosen)))
+
+
+def _descending(quotes: Sequence[Quote], ceiling: float) -> list[Quote]:
+    """No answer is shown as surer than one ranked above it."""
+    capped = []
+    for quote in quotes:
+        ceiling = min(ceiling, quote.confidence)
+        capped.append(replace(quote, confidence=ceiling))
+    return capped

@@ -1,0 +1,113 @@
+"""From the scores of spans to the answers, and how far to trust each.
+
+The scores give a probability for each span being the answer. The span chosen is not the likeliest, but the
+one that is worth most on average over all of them: a sentence more, where the reader cannot decide.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.lectures.spans import overlap
+from quoth.lectures.suites import WEIGHTS
+from quoth.models.checkpoint import Floats
+
+WHOLE_SHARE = 0.8
+WHOLE_WORTH = 0.4
+"""What holding that share of the answer is worth, beside word F1: too many words beat too few."""
+IN_TIME_WORTH = 0.3
+LEAD_IN_WORDS = 22
+"""What it is worth that playback reaches the answer within about ten seconds."""
+UNFINISHED_COST = 0.15
+"""Of a quote's worth, where it surely stops in mid-sentence."""
+APART_S = 30
+APART_WORDS = 15
+"""Answers nearer to each other than this are one place; text without times is measured in words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """All the spans read for one question, a row each."""
+
+    sources: NDArray[np.int64]
+    words: NDArray[np.int64]
+    starts: Floats
+    """NaN in text without times."""
+    closings: Floats
+    scores: Floats
+    """`[spans, 3]`: the reader's, and the reranker's and retriever's for the span's window."""
+    evidence: Sequence[float]
+    """About the question as a whole: the best cosine, and the share of its terms that the course has."""
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        columns = zip(*((p.sources, p.words, p.starts, p.closings, p.scores) for p in parts), strict=True)
+        sources, words, starts, closings, scores = map(np.concatenate, columns)
+        return cls(sources, words, starts, closings, scores, parts[0].evidence)
+
+
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """Fitted on courses that the adapters had not seen, by `training/calibrate.py`."""
+
+    mixing: list[float]
+    covered: list[float]
+    """Logistic weights over `signs`: that the course answers the question at all."""
+    right: list[float]
+    """The same, that this span answers it."""
+    decline_below: float
+
+
+@cache
+def calibration(suite: str) -> Calibration:
+    return Calibration(**json.loads((WEIGHTS / f"{suite}-calibration.json").read_bytes()))
+
+
+def probability(weights: Sequence[float], signs: Sequence[float]) -> float:
+    return float((1 + np.tanh(np.dot(weights, signs) / 2)) / 2)
+
+
+def ranked(candidates: Candidates, mixing: Sequence[float]) -> Iterator[tuple[int, list[float]]]:
+    """The best span of each different place, best first, with the signs by which to judge it."""
+    words, starts = candidates.words, candidates.starts
+    logits = candidates.scores @ np.array(mixing)
+    chances = np.exp(logits - logits.max())
+    chances /= chances.sum()
+    together = candidates.sources[:, None] == candidates.sources
+    f1, held = (share * together for share in overlap(words, words))
+    in_time = together & (words[:, :1] >= words[:, 0] - LEAD_IN_WORDS) & (words[:, :1] < words[:, 1])
+    worth = f1 + WHOLE_WORTH * (held >= WHOLE_SHARE) + IN_TIME_WORTH * in_time
+    worth *= 1 - UNFINISHED_COST * (1 - candidates.closings[:, None])
+    gaps = np.maximum(words[:, :1] - words[:, 1], words[:, 0] - words[:, 1:])
+    near = together & np.where(
+        np.isnan(starts), gaps < APART_WORDS, (gaps < 0) | (abs(starts[:, None] - starts) < APART_S)
+    )
+
+    free, unmet = np.ones(len(words), bool), chances.copy()
+    while free.any():
+        best = int(np.where(free, (worth * unmet).sum(axis=1), -1).argmax())
+        yield best, _signs(candidates, f1[best], chances)
+        free &= ~near[best]
+        unmet *= np.where(held[best] >= WHOLE_SHARE, 1e-3, 1)
+
+
+def _signs(candidates: Candidates, f1: Floats, chances: Floats) -> list[float]:
+    here = f1 >= 0.3
+    reader, reranker, retriever = candidates.scores.T
+    share = np.clip(chances[here].sum(), 1e-6, 0.99)
+    return [
+        1.0,
+        float(np.logaddexp.reduce(reader[here])),
+        float(np.logaddexp.reduce(reader)),
+        float(reranker[here].max()),
+        float(reranker.max()),
+        float(retriever[here].max()),
+        float(np.log(share / (1 - share))),
+        float(f1 @ chances / share),
+        *candidates.evidence,
+    ]

@@ -1,0 +1,72 @@
+"""The passages most like a question, by its words (BM25) and by its meaning (vectors)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from quoth.language.terms import content_tokens, stem
+from quoth.lectures.suites import Suite
+from quoth.models.checkpoint import Floats
+from quoth.models.text import text_model
+from quoth.source import Source
+from quoth.store.database import Database
+from quoth.store.passages import Passage, PassageStore, first_id
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    """Best first."""
+
+    passages: list[Passage]
+    scores: list[float]
+    evidence: list[float]
+    """The best cosine with the question, and the share of its terms that these sources have."""
+
+
+def _standardised(scores: Floats) -> Floats:
+    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
+
+
+class Retriever:
+    def __init__(self, database: Database) -> None:
+        self._passages = PassageStore(database)
+        self._matrices: dict[str, dict[int, Floats]] = {}
+
+    def retrieve(
+        self, question: str, language: str, sources: Sequence[Source], suite: Suite, count: int
+    ) -> Hits | None:
+        matrices = self._vectors(suite.embedder, sources)
+        if not matrices:
+            return None
+        ids = np.concatenate([first_id(source) + np.arange(len(rows)) for source, rows in matrices.items()])
+        (asked,) = text_model(suite.embedder).embed([suite.question_prefix + question])
+        # Not `@`: BLAS would wake threads of its own, which then spin against the models'.
+        similarities = np.concatenate([np.einsum("ij,j", rows, asked) for rows in matrices.values()])
+
+        languages = {source.language or language for source in sources}
+        topic = content_tokens(question, language)
+        terms = {stem(token, spoken) for token in topic for spoken in languages}
+        matched = np.array(self._passages.bm25(sorted(terms))).reshape(-1, 2)
+        _, rows, matches = np.intersect1d(ids, matched[:, 0].astype(np.int64), True, return_indices=True)
+        bm25 = np.zeros_like(similarities)
+        bm25[rows] = matched[matches, 1]
+
+        scores = suite.bm25_share * _standardised(bm25) + (1 - suite.bm25_share) * _standardised(similarities)
+        best = np.argsort(-scores, kind="stable")[:count]
+        known = [
+            any(self._passages.containing(stem(token, spoken), matrices, limit=1) for spoken in languages)
+            for token in topic
+        ]
+        evidence = [float(similarities.max()), sum(known) / max(len(known), 1)]
+        return Hits(self._passages.get(ids[best].tolist()), scores[best].tolist(), evidence)
+
+    def _vectors(self, model: str, sources: Sequence[Source]) -> dict[int, Floats]:
+        """Each source's matrix, read from the library only the first time."""
+        current = self._passages.vector_ids(model)
+        loaded = self._matrices.get(model, {})
+        kept = {key: loaded[key] for key in current.values() if key in loaded}
+        wanted = {source.id: current[source.id] for source in sources if source.id in current}
+        kept |= {key: self._passages.vectors(key) for key in wanted.values() if key not in kept}
+        self._matrices[model] = kept
+        return {source_id: kept[key] for source_id, key in wanted.items()}

@@ -1,0 +1,54 @@
+"""Correcting a question's typing against the course's own words."""
+
+import re
+from collections.abc import Callable, Collection
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA, JaroWinkler
+
+from quoth.language.terms import stem, tokens
+from quoth.store.database import Database
+from quoth.store.passages import PassageStore
+from quoth.store.words import WordStore
+
+SHORTEST_CORRECTED = 5
+"""Letters. Among shorter words, one slip is too often another word."""
+LETTERS_FOR_TWO_SLIPS = 10
+STEMS_TRIED = 5
+
+_WORD = re.compile(rf"\b[^\W\d_]{{{SHORTEST_CORRECTED},}}\b")
+
+
+class Speller:
+    def __init__(self, database: Database) -> None:
+        self._passages = PassageStore(database)
+        self._words = WordStore(database)
+
+    def correct(
+        self, question: str, language: str, source_ids: Collection[int], is_common: Callable[[str], bool]
+    ) -> str:
+        """Replace each word that neither the language nor the course has with a near one of the course."""
+
+        def corrected(match: re.Match[str]) -> str:
+            typed = match[0].lower()
+            if is_common(typed) or self._passages.containing(stem(typed, language), source_ids, limit=1):
+                return match[0]
+            return self._nearest(typed, language, source_ids) or match[0]
+
+        return _WORD.sub(corrected, question)
+
+    def _nearest(self, typed: str, language: str, source_ids: Collection[int]) -> str | None:
+        term = stem(typed, language)
+        # A slip can stop a word from being stemmed, so stems are only a way to the words themselves.
+        known_terms = self._passages.terms_starting(term[0])
+        near = process.extract(term, known_terms, scorer=JaroWinkler.similarity, limit=STEMS_TRIED)
+        spellings = [
+            token
+            for known, _, _ in near
+            for passage in self._passages.containing(known, source_ids, limit=3)
+            for sentence in self._words.sentences(*passage)
+            for token in tokens(sentence.text)
+        ]
+        slips = 2 if len(typed) >= LETTERS_FOR_TWO_SLIPS else 1
+        best = process.extractOne(typed, spellings, scorer=OSA.distance, score_cutoff=slips)
+        return best[0] if best else None

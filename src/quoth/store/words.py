@@ -1,0 +1,79 @@
+"""Storing a source's words, a sentence to a row."""
+
+import struct
+from collections.abc import Sequence
+from typing import Any
+
+from quoth.store.database import Database
+from quoth.transcript import Break, Sentence, Word
+
+_DETAIL = struct.Struct("<iihB")
+"""Start and end in milliseconds, confidence in thousandths, and what the word opens."""
+_ABSENT = -1
+_LARGEST = 2**31 - 1
+_BREAKS = tuple(Break)
+
+
+def _thousandths(value: float | None) -> int:
+    return _ABSENT if value is None else min(max(round(value * 1000), 0), _LARGEST)
+
+
+def _pack(word: Word) -> bytes:
+    return _DETAIL.pack(*map(_thousandths, (word.start, word.end, word.confidence)), word.opens)
+
+
+def _sentence(row: Any) -> Sentence:
+    first_word, text, details, speaker, opening, closing = row
+    words = tuple(
+        Word(
+            spelling,
+            None if start == _ABSENT else start / 1000,
+            None if end == _ABSENT else end / 1000,
+            None if confidence == _ABSENT else confidence / 1000,
+            speaker,
+            _BREAKS[opens],
+        )
+        for spelling, (start, end, confidence, opens) in zip(
+            text.split(" "), _DETAIL.iter_unpack(details), strict=True
+        )
+    )
+    return Sentence(words, first_word, opening, closing)
+
+
+class WordStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def replace(self, source_id: int, sentences: Sequence[Sentence]) -> None:
+        rows = (
+            (
+                source_id,
+                s.first_word,
+                s.text,
+                b"".join(map(_pack, s.words)),
+                s.words[0].speaker,
+                s.opening,
+                s.closing,
+            )
+            for s in sentences
+        )
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM sentences WHERE source_id = ?", (source_id,))
+            connection.executemany("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def sentences(self, source_id: int, first_word: int = 0, end_word: int = _LARGEST) -> list[Sentence]:
+        """The sentences that begin within these words."""
+        rows = self._database.query(
+            """SELECT first_word, text, details, speaker, opening, closing FROM sentences
+            WHERE source_id = ? AND first_word >= ? AND first_word < ? ORDER BY first_word""",
+            (source_id, first_word, end_word),
+        )
+        return [_sentence(row) for row in rows]
+
+    def overlapping(self, source_id: int, first_word: int, end_word: int) -> list[Sentence]:
+        """The sentences that hold any of these words."""
+        ((start,),) = self._database.query(
+            "SELECT max(first_word) FROM sentences WHERE source_id = ? AND first_word <= ?",
+            (source_id, first_word),
+        )
+        return self.sentences(source_id, start or 0, end_word)
