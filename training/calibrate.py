@@ -1,0 +1,91 @@
+"""Fit how the scores are mixed, the confidence, and when to decline, on answers to held-out courses.
+
+python training/calibrate.py english|multilingual PREPARED OUTPUT
+"""
+
+import json
+import pickle
+import sys
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from fit_answers import ANSWERS_AT, TARGET_SHARPNESS, gold_overlap
+
+from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, probability, ranked
+
+ANSWERABLE_DECLINED = 0.095
+
+
+def minimise(loss, size):
+    weights = torch.zeros(size, dtype=torch.float64, requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe")
+
+    def step():
+        optimiser.zero_grad()
+        value = loss(weights)
+        value.backward()
+        return value
+
+    optimiser.step(step)
+    return weights.detach().numpy()
+
+
+def fit_mixing(rows):
+    cases = []
+    for row in rows:
+        found = row["candidates"]
+        f1 = gold_overlap(row["golds"], found.sources, found.words).max(axis=0, initial=0)
+        if f1.max() >= ANSWERS_AT:
+            cases.append(
+                (torch.tensor(found.scores).double(), torch.tensor(TARGET_SHARPNESS * f1).double().softmax(0))
+            )
+    scores, targets = (
+        torch.nn.utils.rnn.pad_sequence(each, batch_first=True) for each in zip(*cases, strict=True)
+    )
+    padding = torch.where(targets > 0, 0, -1e4)
+    return minimise(lambda w: -(targets * (scores @ w + padding).log_softmax(1)).sum(1).mean(), 3).tolist()
+
+
+def fit_logistic(signs, labels):
+    """The first sign is the constant. The others are standardised to be penalised alike."""
+    signs, labels = np.array(signs), torch.tensor(labels).double()
+    mean, spread = np.r_[0, signs[:, 1:].mean(0)], np.r_[1, signs[:, 1:].std(0) + 1e-9]
+    inputs = torch.tensor((signs - mean) / spread)
+    entropy = torch.nn.functional.binary_cross_entropy_with_logits
+    weights = (
+        minimise(lambda w: entropy(inputs @ w, labels) + 2e-3 * w[1:].square().sum(), len(mean)) / spread
+    )
+    weights[0] -= weights @ mean
+    return weights.tolist()
+
+
+def is_right(row, span):
+    found = row["candidates"]
+    source, first = found.sources[span], found.words[span, 0]
+    in_time = any(source == gold[0] and gold[1] - LEAD_IN_WORDS <= first < gold[2] for gold in row["golds"])
+    return bool(
+        in_time
+        or gold_overlap(row["golds"], found.sources, found.words)[:, span].max(initial=0) >= ANSWERS_AT
+    )
+
+
+def calibrate(rows):
+    mixing = fit_mixing(rows)
+    chosen = [list(islice(ranked(row["candidates"], mixing), 1)) for row in rows]
+    signs = [best[0][1] for best in chosen]
+    covered = fit_logistic(signs, [bool(row["golds"]) for row in rows])
+    right = fit_logistic(signs, [is_right(row, best[0][0]) for row, best in zip(rows, chosen, strict=True)])
+    answerable = [probability(covered, each) for row, each in zip(rows, signs, strict=True) if row["golds"]]
+    return Calibration(mixing, covered, right, float(np.quantile(answerable, ANSWERABLE_DECLINED)))
+
+
+def main(suite, prepared, output):
+    fitted = calibrate(pickle.loads((prepared / f"{suite}-held-out.pickle").read_bytes()))
+    (output / f"{suite}-calibration.json").write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], *map(Path, sys.argv[2:]))

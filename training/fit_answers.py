@@ -1,0 +1,245 @@
+"""Fit the adapters of the reranker and the reader.
+
+    python training/fit_answers.py english|multilingual PREPARED OUTPUT
+
+Each fold of courses is first answered by adapters fitted on the others, for `calibrate.py`. The adapters
+that ship are then fitted on them all.
+"""
+
+import json
+import pickle
+import random
+import sys
+from bisect import bisect_left
+from pathlib import Path
+
+import numpy as np
+import torch
+from adapters import DEVICE, Adapted, fit, seed
+
+from quoth.lectures import reading, spans, windows
+from quoth.lectures.choosing import Candidates
+from quoth.lectures.suites import SUITES
+from quoth.transcript import Break, Sentence, Word
+
+FOLDS = (
+    {"sicp-later", "italian"},
+    {
+        "nyu-later",
+        "tutorials",
+        "biology",
+        "chemistry",
+        "circuits",
+        "databases",
+        "economics",
+        "history",
+        "shell",
+        "statistics",
+    },
+)
+NEGATIVES = 11
+HOLDS_ANSWER = 0.6
+"""The share of an answer's words that makes a passage a positive."""
+ANSWERS_AT = 0.3
+"""The F1 from which a span counts as being at the answer."""
+TARGET_SHARPNESS = 12
+"""A span's share of the target falls by this many nats as its F1 falls from 1 to 0."""
+ANSWER_WITHHELD = 0.08
+"""How often the reader is shown an answerable question without its answer, and must find none."""
+FIRST_SPAN_WEIGHTS = (-0.5, -1.5, 0.0, 1.0, 1.0, -1.0, -2.0, -1.0)
+"""For the features in `quoth.lectures.spans`. So few weights move slowly, so they start near sense."""
+RERANKER = {"epochs": 2, "batch": 16, "rate": 1e-3}
+READER = {"epochs": 3, "batch": 12, "rate": 1e-3}
+
+
+class Course:
+    def __init__(self, saved):
+        self._sentences = {
+            int(source_id): [
+                Sentence(
+                    tuple(Word(w, start, None, None, speaker, Break(opens)) for w in text.split(" ")),
+                    first,
+                    *ends,
+                )
+                for text, first, *ends, start, speaker, opens in rows
+            ]
+            for source_id, rows in saved.items()
+        }
+
+    def sentences(self, source_id, first, end):
+        said = self._sentences[source_id]
+        return said[slice(*(bisect_left(said, at, key=lambda s: s.first_word) for at in (first, end)))]
+
+    def text(self, place):
+        return windows.Window(place[0], self.sentences(*place)).text
+
+    def around(self, gold):
+        """A passage that holds the answer, at a random offset."""
+        source_id, first, end = gold
+        said = self._sentences[source_id]
+        spare = max(65 - (end - first), 0)
+        lead = random.randint(0, spare)
+        kept = [
+            s
+            for s in said
+            if s.end_word > first - lead + 8 * bool(lead > 8)
+            and s.first_word < end + max(spare - lead - 8, 0)
+        ]
+        return source_id, kept[0].first_word, kept[-1].end_word
+
+
+def load(path):
+    examples = []
+    for name, saved in json.loads(path.read_bytes()).items():
+        course = Course(saved["sentences"])
+        examples += [row | {"name": name, "course": course} for row in saved["questions"]]
+    return examples
+
+
+def share_held(place, golds):
+    shares = (min(place[2], end) - max(place[1], first) for source, first, end in golds if source == place[0])
+    lengths = (end - first for source, first, end in golds if source == place[0])
+    return max([0, *(shared / length for shared, length in zip(shares, lengths, strict=True))])
+
+
+def gold_overlap(golds, sources, words):
+    """`[golds, spans]` F1."""
+    golds = np.array(golds, np.int64).reshape(-1, 3)
+    return spans.overlap(golds[:, 1:], words)[0] * (golds[:, :1] == sources)
+
+
+def with_null(logits):
+    """Log-probabilities, with a last one for there being no answer, whose logit is 0."""
+    return torch.cat([logits, logits.new_zeros(1)]).log_softmax(0)
+
+
+def reranker_loss(model, batch):
+    pairs, counts = [], []
+    for row in batch:
+        course, golds = row["course"], row["golds"]
+        holding = [place for place in row["places"] if share_held(place, golds) >= HOLDS_ANSWER]
+        positives = [random.choice(holding or [course.around(random.choice(golds))])] if golds else []
+        others = [place for place in row["places"][:24] if not share_held(place, golds)]
+        places = positives + random.sample(others, min(NEGATIVES, len(others)))
+        pairs += [(row["question"], course.text(place)) for place in places]
+        counts.append(len(places))
+    scores = model(model.tokenizer.encode_batch(pairs))[1].split(counts)
+    return -torch.stack(
+        [with_null(s)[0 if row["golds"] else -1] for row, s in zip(batch, scores, strict=True)]
+    ).mean()
+
+
+@torch.no_grad()
+def rerank(model, examples):
+    for first in range(0, len(examples), 16):
+        batch = examples[first : first + 16]
+        pairs = [(row["question"], row["course"].text(place)) for row in batch for place in row["places"]]
+        scores = (
+            model(model.tokenizer.encode_batch(pairs))[1].cpu().split([len(row["places"]) for row in batch])
+        )
+        for row, reranked in zip(batch, scores, strict=True):
+            row["scores"] = np.array([reranked.numpy(), row["retrieved"]], np.float32).T
+
+
+def read(model, batch, chosen):
+    """For each question, the spans of each of its windows with their scores."""
+    pairs = [
+        (row["question"], window.text) for row, each in zip(batch, chosen, strict=True) for window in each
+    ]
+    encodings = model.tokenizer.encode_batch(pairs)
+    results = zip(encodings, model(encodings)[0].unbind(), strict=True)
+
+    def scored(window):
+        tokens, logits = next(results)
+        runs = spans.spans_of(window, tokens)
+        arrays = (
+            torch.from_numpy(array).to(DEVICE) for array in (runs.membership, runs.pooling, runs.features)
+        )
+        return runs, spans.score(logits[: len(tokens)], *arrays, model.span_weights, torch)
+
+    return [[scored(window) for window in each] for each in chosen]
+
+
+def training_windows(row):
+    noisy = row["scores"] + np.array([[random.gauss(0, 1), 0] for _ in row["scores"]])
+    order, golds = reading.reading_order(row["places"], noisy), row["golds"]
+    if golds and random.random() < ANSWER_WITHHELD:
+        order = [place for place in order if not share_held(place, golds)] or order
+    elif golds and (
+        random.random() < 0.5 or all(share_held(place, golds) < HOLDS_ANSWER for place in order[:3])
+    ):
+        order.insert(0, row["course"].around(random.choice(golds)))
+    return windows.choose(order, row["course"].sentences)
+
+
+def reader_loss(model, batch):
+    losses = []
+    for row, scored in zip(batch, read(model, batch, [training_windows(row) for row in batch]), strict=True):
+        log_chances = with_null(torch.cat([scores for _, scores in scored]))
+        words = np.concatenate([runs.words for runs, _ in scored])
+        sources = np.concatenate([[runs.window.source_id] * len(runs.runs) for runs, _ in scored])
+        f1 = gold_overlap(row["golds"], sources, words)
+        f1 = f1[f1.max(axis=1) >= ANSWERS_AT]
+        if len(f1):
+            # Any one of the labelled answers will do.
+            targets = torch.from_numpy(TARGET_SHARPNESS * f1).to(DEVICE).softmax(1)
+            losses.append(-(targets @ log_chances[:-1]).logsumexp(0))
+        else:
+            losses.append(-log_chances[-1])
+    return torch.stack(losses).mean()
+
+
+@torch.no_grad()
+def answer(reader, examples):
+    """Each question's candidates, as the product would have them."""
+    for first in range(0, len(examples), 32):
+        batch = examples[first : first + 32]
+        ranked = [(row["places"][: reading.RERANKED], row["scores"][: reading.RERANKED]) for row in batch]
+        chosen = [
+            windows.choose(reading.reading_order(*hits), row["course"].sentences)
+            for row, hits in zip(batch, ranked, strict=True)
+        ]
+        for row, hits, scored in zip(batch, ranked, read(reader, batch, chosen), strict=True):
+            parts = [reading.candidates(runs, s.cpu().numpy(), *hits, row["evidence"]) for runs, s in scored]
+            yield {key: row[key] for key in ("name", "id", "golds")} | {
+                "candidates": Candidates.joined(parts)
+            }
+
+
+def train(suite, examples):
+    seed(0)
+    shared = suite.adapter_file("reranker") == suite.adapter_file("reader")
+    reranker = Adapted(suite.checkpoints["reranker"], rank=16 if shared else 8, outputs=spans.LOGITS)
+    fit(reranker, examples, lambda batch: reranker_loss(reranker, batch), **RERANKER)
+    rerank(reranker, examples)
+
+    reader = reranker if shared else Adapted(suite.checkpoints["reader"], rank=8, outputs=spans.LOGITS)
+    if "qa_outputs.weight" in reader.checkpoint.names:
+        reader.head.weight.data[:2] = torch.from_numpy(reader.checkpoint.tensor("qa_outputs.weight"))
+    reader.span_weights = torch.nn.Parameter(torch.tensor(FIRST_SPAN_WEIGHTS, device=DEVICE))
+
+    def loss_of(batch):
+        return reader_loss(reader, batch) + (reranker_loss(reader, batch[::2]) / 2 if shared else 0)
+
+    fit(reader, examples, loss_of, **READER)
+    return reranker, reader
+
+
+def save(suite, reranker, reader, output):
+    reranker.save(output / suite.adapter_file("reranker"))
+    reader.save(output / suite.adapter_file("reader"), **{"spans.weight": reader.span_weights})
+
+
+def main(suite, prepared, output):
+    examples, answered = load(prepared / f"{suite.name}.json"), []
+    for fold in FOLDS:
+        reranker, reader = train(suite, [row for row in examples if row["name"] not in fold])
+        held_out = [row for row in examples if row["name"] in fold]
+        rerank(reranker, held_out)
+        answered += answer(reader, held_out)
+    (prepared / f"{suite.name}-held-out.pickle").write_bytes(pickle.dumps(answered))
+    save(suite, *train(suite, examples), output)
+
+
+if __name__ == "__main__":
+    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))

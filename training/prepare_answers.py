@@ -1,0 +1,119 @@
+"""Index the labelled courses, and retrieve each question's passages, for `fit_answers.py`.
+
+python training/prepare_answers.py english|multilingual DATA PREPARED
+"""
+
+import json
+import sys
+import zlib
+from pathlib import Path
+
+from courses import HERE, documents
+
+from quoth import Library
+from quoth.lectures.answering import Lectures
+from quoth.lectures.indexing import Indexer
+from quoth.lectures.suites import MULTILINGUAL, SUITES
+from quoth.sources.json_lines import read_rows
+from quoth.store.database import Database
+from quoth.store.words import WordStore
+from quoth.transcript import text_of
+
+RETRIEVED = 32
+SQUAD_ARTICLES = 12
+SQUAD_QUESTIONS_A_PARAGRAPH = 2
+
+
+def labelled(course, library):
+    """Rows with `golds`: each a source's id, a first word and an end word."""
+    sources = {
+        source.path.name: (source.id, library.transcript(source).words) for source in library.sources()
+    }
+    for _, row in read_rows(HERE / "labels" / f"{course}.jsonl"):
+        golds = []
+        for answer in row["answers"]:
+            (source_id, words), (first, end) = sources[answer["document"]], answer["words"]
+            if zlib.crc32(text_of(words[first:end]).encode()) % 2**16 != answer["crc"]:
+                sys.exit(f"{answer['document']} is no longer read as it was labelled: {row['question']}")
+            golds.append((source_id, first, end))
+        yield row | {"golds": golds}
+
+
+def squad(data, library):
+    """Short factual questions on written text, answered by the sentence that holds SQuAD's span."""
+    rows = [row for _, row in read_rows(data / "squad2/questions.dev.jsonl")]
+    measured = {
+        row["id"] for path in data.glob("lectures/xquad-*/questions.jsonl") for _, row in read_rows(path)
+    }
+    # XQuAD is a translation of some of these paragraphs, and Quoth is measured on it.
+    taken = {
+        (row["document"], row["paragraph"]): SQUAD_QUESTIONS_A_PARAGRAPH
+        for row in rows
+        if row["id"] in measured
+    }
+    store = WordStore(Database(library.folder))
+    for source in library.sources():
+        sentences, text = store.sentences(source.id), source.path.read_text("utf-8")
+        for row in rows:
+            paragraph = row["document"], row["paragraph"]
+            if row["document"] != source.path.name or not row["answers"]:
+                continue
+            inside = " ".join(text[slice(*row["paragraph_span"])].split())
+            holding = [s for s in sentences if row["answers"][0] in s.text and s.text in inside]
+            if len(holding) == 1 and taken.get(paragraph, 0) < SQUAD_QUESTIONS_A_PARAGRAPH:
+                taken[paragraph] = taken.get(paragraph, 0) + 1
+                yield {
+                    "question": row["question"],
+                    "golds": [(source.id, holding[0].first_word, holding[0].end_word)],
+                }
+
+
+def prepare(suite, library, rows):
+    database, sources = Database(library.folder), library.sources()
+    Indexer(database).embed_missing(sources, suite)
+    lectures, questions = Lectures(database), []
+    for row in rows:
+        wordings = {sources[0].language: row["question"]}
+        if suite is MULTILINGUAL:
+            wordings |= row.get("translations", {})
+        for language, wording in wordings.items():
+            question, hits = lectures.retrieve(wording, language, sources, RETRIEVED, suite)
+            found = {"places": hits.passages, "retrieved": hits.scores, "evidence": hits.evidence}
+            questions.append({"id": row.get("id"), "question": question, "golds": row["golds"], **found})
+    sentences = {
+        source.id: [
+            (
+                s.text,
+                s.first_word,
+                s.opening,
+                s.closing,
+                s.words[0].start,
+                s.words[0].speaker,
+                s.words[0].opens,
+            )
+            for s in WordStore(database).sentences(source.id)
+        ]
+        for source in sources
+    }
+    return {"sentences": sentences, "questions": questions}
+
+
+def main(suite, data, prepared):
+    courses = {}
+    for course in [*sorted(path.stem for path in (HERE / "labels").iterdir()), "squad2"]:
+        if course == "italian" and suite is not MULTILINGUAL:
+            continue
+        with Library(prepared / f"{course}.quoth") as library:
+            if course == "squad2":
+                library.add(*sorted((data / "squad2/documents").iterdir())[::3][:SQUAD_ARTICLES])
+                rows = squad(data, library)
+            else:
+                library.add(*documents(course, data, prepared))
+                rows = labelled(course, library)
+            courses[course] = prepare(suite, library, rows)
+        print(course, len(courses[course]["questions"]), flush=True)
+    (prepared / f"{suite.name}.json").write_text(json.dumps(courses))
+
+
+if __name__ == "__main__":
+    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))
