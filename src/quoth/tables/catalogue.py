@@ -1,36 +1,65 @@
-"""The library's tables: adding them, and asking them."""
+"""The library's tables: adding them, and asking them. Nothing heavy is imported until there is one."""
 
 import re
+import threading
 from collections.abc import Collection
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from quoth.answer import TableAnswer
+from quoth.errors import SourceError, UsageError
+from quoth.sources.decoding import MEGABYTE, read_text
 from quoth.sources.sheets import read_sheets
 from quoth.store.database import Database
-from quoth.store.tables import TableStore
+from quoth.store.tables import StoredDomain, TableStore
+from quoth.tables import LANGUAGES
 
-LANGUAGES = ("en", "it", "de", "es")
+if TYPE_CHECKING:
+    from quoth.tables.answering import Answerer
+    from quoth.tables.domain import Domain
 
-_DOMAIN_SECTION = re.compile(rb"^\W*\[+\s*(relations|synonyms|examples)\b", re.MULTILINE)
+MAX_DOMAIN_BYTES = 2 * MEGABYTE
+"""Ten thousand examples, or far more patterns than anyone writes."""
+CACHED_SCOPES = 4
+"""The owner's view, the class's, and a couple limited by `--in`."""
+
+_DOMAIN_KEY = re.compile(rb"^\W*\[+\s*(relations|synonyms|joins|labels)\b", re.MULTILINE)
 
 
 def is_domain_file(path: Path) -> bool:
     """Whether a .toml file is meant for Quoth, as a pyproject.toml is not."""
     try:
         with path.open("rb") as file:
-            return bool(_DOMAIN_SECTION.search(file.read(1 << 20).replace(b"\0", b"")))
+            return bool(_DOMAIN_KEY.search(file.read(MAX_DOMAIN_BYTES).replace(b"\0", b"")))
     except OSError:
         return False
 
 
+def read_domain(path: Path, encoding: str | None = None) -> "Domain":
+    from quoth.tables.domain import parse_domain
+
+    return parse_domain(str(path), read_text(path, encoding, limit_bytes=MAX_DOMAIN_BYTES))
+
+
 class Tables:
+    """Any thread may use it."""
+
     def __init__(self, database: Database) -> None:
         self._store = TableStore(database)
+        self._building = threading.Lock()
+        # Ids are never reused, so they are a key that stays good while lectures are added.
+        self._cached = lru_cache(CACHED_SCOPES)(self._build)
 
     def add(self, source_id: int, path: Path, encoding: str | None = None) -> tuple[str, ...]:
+        """Store a table file or a domain file in place of what the source had, and return the warnings."""
+        if path.suffix.lower() == ".toml":
+            return self._add_domain(source_id, read_domain(path, encoding))
+        from quoth.tables.entries import index_terms
+
         workbook = read_sheets(path, encoding)
-        self._store.put_sheets(source_id, workbook.sheets, str.lower)
+        self._store.put_sheets(source_id, workbook.sheets, index_terms)
         return workbook.warnings
 
     def remove(self, source_id: int) -> None:
@@ -40,11 +69,42 @@ class Tables:
         return LANGUAGES if self._store.ids(None)[0] else ()
 
     def answer(
-        self,
-        question: str,
-        *,
-        now: datetime,
-        language: str | None = None,
-        sources: Collection[int] | None = None,
+        self, question: str, *, now: datetime, language: str | None = None, sources: Collection[int] | None = None
     ) -> TableAnswer | None:
-        return None
+        """None if the question is not for the tables. Only `sources`, if given, have any bearing on it."""
+        with self._store.database.reading():
+            sheets, domains = self._store.ids(sources)
+            if not sheets:
+                return None
+            with self._building:
+                answerer = self._cached(sheets, domains)
+            return answerer.answer(question, now, language)
+
+    def answerer(self, domain: "Domain | None" = None) -> "Answerer":
+        """All the tables with this domain file and no other, to draft, check or train it."""
+        from quoth.tables.answering import Answerer
+
+        with self._store.database.reading():
+            sheets = [self._store.sheet(sheet) for sheet in self._store.ids(None)[0]]
+            if not sheets:
+                raise UsageError("The library has no tables. Add one first, as in `quoth add timetable.csv`.")
+            return Answerer(self._store, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else [])
+
+    def _build(self, sheets: tuple[int, ...], domains: tuple[int, ...]) -> "Answerer":
+        from quoth.tables.answering import Answerer
+
+        return Answerer(self._store, [*map(self._store.sheet, sheets)], [*map(self._store.domain, domains)])
+
+    def _add_domain(self, source_id: int, domain: "Domain") -> tuple[str, ...]:
+        if not self.languages():
+            raise SourceError(domain.name, "describes tables, and the library has none; add them with it")
+        answerer = self.answerer(domain)
+        if answerer.binding.errors:
+            raise answerer.binding.errors[0]
+        weights = None
+        if domain.examples:
+            from quoth.tables.learning import Learnt
+
+            weights = Learnt.fit(domain.examples).to_bytes()
+        self._store.put_domain(source_id, StoredDomain(domain.name, domain.text, weights))
+        return ()

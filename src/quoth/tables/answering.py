@@ -1,0 +1,179 @@
+"""Answering from one set of sheets and domain files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from quoth.answer import TableAnswer
+from quoth.language.terms import stem
+from quoth.sheet import Cell
+from quoth.sources.sheet_spellings import whole_if_possible
+from quoth.store.table_queries import SheetReader, View
+from quoth.store.tables import StoredDomain, StoredSheet, TableStore
+from quoth.tables import LANGUAGES
+from quoth.tables.alignment import AlignmentEngine
+from quoth.tables.binding import Binding
+from quoth.tables.compose import compose, describe, relations
+from quoth.tables.domain import parse_domain
+from quoth.tables.drafting import draft
+from quoth.tables.edit_distance import EditDistanceEngine
+from quoth.tables.entries import listed_entries
+from quoth.tables.guesses import guess
+from quoth.tables.interpret import interpretations
+from quoth.tables.lexicon import Sense, lexicon
+from quoth.tables.mentions import Cue, Operator
+from quoth.tables.plan import Plan
+from quoth.tables.profiling import build_schema
+from quoth.tables.relations import Engine, Relation
+from quoth.tables.schema import Kind
+from quoth.tables.tagging import Tagged, Tagger, pattern_words
+from quoth.tables.values import ValueIndex
+from quoth.tables.words import Phrases, phrase
+
+MAX_ROWS = 1_000
+MAX_QUESTION_WORDS = 60
+"""Nobody asks a table at greater length."""
+VALUES_IN_TEXT = 12
+LANGUAGE_MARGIN = 2
+"""In known words. An English title can outvote the Italian question round it by about this much."""
+NEAR_TIE = 0.04
+CERTAIN, AMBIGUOUS, GUESSED = 0.95, 0.75, 0.7
+
+
+class Answerer:
+    def __init__(self, store: TableStore, sheets: Sequence[StoredSheet], domains: Sequence[StoredDomain]) -> None:
+        self._store = store
+        self.schema = build_schema(sheets, store)
+        views = [View(t.name, [c.name for c in t.fields if not c.expression], t.sheets) for t in self.schema.tables]
+        self.reader = SheetReader(store.database, views)
+        self.binding = Binding(self.schema, self.reader)
+        for stored in domains:
+            self.binding.apply(parse_domain(stored.name, stored.text))
+        self._weights = next((stored.weights for stored in reversed(domains) if stored.weights), None)
+        self._taggers: dict[str, Tagger] = {}
+
+    def answer(self, question: str, now: datetime, language: str | None) -> TableAnswer | None:
+        for candidate in languages_of(question, language):
+            if plans := self.plans(question, now, candidate):
+                return self._answered(plans)
+        return None
+
+    def plans(self, question: str, now: datetime, language: str) -> list[Plan]:
+        tagger = self.tagger(language)
+        tagged = tagger.tag(tagger.words(question), now.date())
+        if any(all(isinstance(m, Operator) and m.name == "explain" for m in slot) for slot in tagged.slots):
+            return []
+        if tagged.unexplained:
+            guessed = guess(tagged, tagger) if _is_anchored(tagged) else None
+            if guessed is None:
+                return []
+            tagged.slots = sorted(tagged.slots + guessed, key=lambda slot: slot[0].start)
+        return interpretations(tagged, tagger, now)
+
+    def relations(self, language: str) -> list[Relation]:
+        return self.binding.relations(draft(self.schema, lexicon(language)), language)
+
+    def tagger(self, language: str) -> Tagger:
+        if language not in self._taggers:
+            self._taggers[language] = self._new_tagger(language)
+        return self._taggers[language]
+
+    def _new_tagger(self, language: str) -> Tagger:
+        known, operators, entailed = lexicon(language), dict(lexicon(language).operators), []
+        for relation in self.relations(language):
+            if relation.name.startswith("op:"):
+                sense = Sense(relation.name.removeprefix("op:"))
+                operators[sense] = (*operators.get(sense, ()), *relation.patterns)
+            else:
+                entailed.append(relation)
+        words = pattern_words(entailed, known)
+        return Tagger(
+            self.schema,
+            known,
+            self._engine(entailed, language),
+            Phrases(operators),
+            ValueIndex(listed_entries(self.schema, language, self.binding.synonyms), known),
+            self._store,
+            self.binding.subjects(),
+            words.union(known.weekdays, known.months, known.calendar.words),
+            frozenset(stem(word, language) for word in words),
+        )
+
+    def _engine(self, entailed: Sequence[Relation], language: str) -> Engine:
+        if self.binding.engine == "edit-distance":
+            return EditDistanceEngine(entailed)
+        glosses = {f"ask:{c.path}": [" ".join(c.words)] for c in self.schema.fields if c.words and c.kind is not Kind.KEY}
+        for table in self.schema.tables:
+            names = [" ".join(table.words), *(table.label.words if table.label and "title" not in table.label.concepts else ())]
+            glosses |= {f"ask:{table.name}": list(filter(None, names))} if any(names) else {}
+        learnt = None
+        if self._weights:
+            from quoth.tables.learning import Learnt
+
+            learnt = Learnt.from_bytes(self._weights)
+        return AlignmentEngine(entailed, lexicon(language), glosses, learnt)
+
+    def _answered(self, plans: Sequence[Plan]) -> TableAnswer:
+        """Of readings that are about as good, the first that has rows."""
+        rivals = {describe(plan): plan for plan in reversed(plans) if plan.score > plans[0].score - NEAR_TIE}
+        answers = [self._run(plan) for plan in sorted(rivals.values(), key=plans.index)[:3]]
+        found = [answer for answer in answers if answer.rows] or answers
+        is_ambiguous = len({frozenset(row[0] for row in answer.rows) for answer in found}) > 1
+        return replace(found[0], confidence=min(found[0].confidence, AMBIGUOUS)) if is_ambiguous else found[0]
+
+    def _run(self, plan: Plan) -> TableAnswer:
+        query = compose(plan)
+        rows = self.reader.rows(query.sql, query.parameters, MAX_ROWS + 1)
+        if len(rows) > MAX_ROWS and plan.joins:  # The context may be what made them many.
+            query = compose(plan, with_context=False)
+            rows = self.reader.rows(query.sql, query.parameters, MAX_ROWS + 1)
+        if plan.aggregate and rows == [(None,)]:
+            rows = []
+        tidy = tuple(tuple(map(_tidy, row)) for row in rows[:MAX_ROWS])
+        width = len(query.columns) if plan.aggregate else len(plan.asked)
+        return TableAnswer(
+            text=_text([row[:width] for row in tidy], len(rows) > MAX_ROWS),
+            columns=query.columns,
+            rows=tidy,
+            relations=relations(plan),
+            understood=describe(plan),
+            sql=query.sql,
+            parameters=query.parameters,
+            confidence=GUESSED if plan.is_guess else CERTAIN,
+            truncated=len(rows) > MAX_ROWS,
+        )
+
+
+def languages_of(question: str, language: str | None) -> Iterator[str]:
+    """The languages worth trying, the likeliest first. In a wrong one, words go unexplained."""
+    words = phrase(question)
+    if not 0 < len(words) <= MAX_QUESTION_WORDS:
+        return
+    if language in LANGUAGES:
+        yield language
+        return
+    hits = {other: sum(word in lexicon(other).grammar_words for word in words) for other in LANGUAGES}
+    best = max(hits.values())
+    ranked = sorted(LANGUAGES, key=lambda other: -hits[other])
+    yield from (other for other in ranked if hits[other] >= max(best - LANGUAGE_MARGIN, (best + 1) // 2))
+
+
+def _is_anchored(tagged: Tagged) -> bool:
+    """Whether anything in the question is the tables' own, which makes guessing at the rest worth its time."""
+    return any(
+        not (isinstance(m, Operator) or m.optional or (isinstance(m, Cue) and m.is_interrogative))
+        for slot in tagged.slots
+        for m in slot
+    )
+
+
+def _tidy(cell: Cell | bytes) -> Cell:
+    return whole_if_possible(cell) if isinstance(cell, float) else cell.hex() if isinstance(cell, bytes) else cell
+
+
+def _text(rows: Sequence[tuple[Cell, ...]], is_truncated: bool) -> str:
+    said = list(dict.fromkeys(", ".join("(empty)" if cell is None else str(cell) for cell in row) for row in rows))
+    if not said:
+        return "Nothing in the tables matches."
+    more = len(said) - VALUES_IN_TEXT
+    return "; ".join(said[:VALUES_IN_TEXT]) + ("; and more" if is_truncated else f"; and {more} more" * (more > 0))

@@ -1,0 +1,111 @@
+"""Drafting, checking and training domain files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from typing import Any
+
+import tomlkit
+
+from quoth.errors import SourceError, UsageError
+from quoth.tables.alignment import AlignmentEngine
+from quoth.tables.answering import Answerer
+from quoth.tables.domain import Domain, Example
+from quoth.tables.drafting import draft
+from quoth.tables.edit_distance import entailment_score
+from quoth.tables.lexicon import lexicon
+from quoth.tables.mining import Labelled, mine, not_minimal, with_threshold
+from quoth.tables.relations import is_slot
+from quoth.tables.words import Phrase
+
+MIN_EXAMPLES_TO_FIT = 3
+"""With fewer, a relation keeps its threshold."""
+_PREAMBLE = """\
+# How questions map onto the tables. Edit it, run `quoth domain check` on it, and `quoth add` it.
+# ask: relations hold the words that ask for a table or column, and given: relations the verbs that go with it.
+
+# These patterns take the place of the derived ones. Without this line they are added to them.
+"""
+
+
+def draft_text(answerer: Answerer, languages: Sequence[str]) -> str:
+    """A domain file that says just what Quoth derived."""
+    relations: dict[str, dict[str, Any]] = {}
+    for language in languages:
+        for relation in draft(answerer.schema, lexicon(language)):
+            if relation.patterns:
+                relations.setdefault(relation.name, {})[language] = _listed(relation.patterns)
+    schema = answerer.schema
+    content = {
+        "replace": True,
+        "labels": {table.name: table.label.name for table in schema.tables if table.label},
+        "joins": {link.child.path: link.parent.path for link in schema.links},
+        "relations": relations,
+    }
+    return _PREAMBLE + tomlkit.dumps(content)
+
+
+def redundancies(domain: Domain) -> Iterator[SourceError]:
+    """The patterns that are not minimal."""
+    for relation in domain.relations:
+        for language, patterns in relation.patterns.items():
+            for longer, shorter in not_minimal(patterns):
+                cause = f"{' '.join(longer)!r} is not minimal: it entails {' '.join(shorter)!r}"
+                yield domain.error(cause, relation.name, language)
+
+
+def trained_text(answerer: Answerer, domain: Domain, examples: Sequence[Example]) -> str:
+    """The domain file, comments and all, with mined patterns, fitted thresholds and the examples."""
+    subjects = answerer.binding.subjects()
+    for name in sorted({name for example in examples for name in example.relations}):
+        role, _, subject = name.partition(":")
+        if role != "op" and (subject not in subjects or role not in ("ask", "given", "where")):
+            raise UsageError(f"The questions name {name!r}, which is no relation here; `quoth domain draft` lists them.")
+    document = tomlkit.parse(domain.text)
+    sections = document.setdefault("relations", tomlkit.table(is_super_table=True))
+    by_language = {e.language: [other for other in examples if other.language == e.language] for e in {x.language: x for x in examples}.values()}
+    for language, own in by_language.items():
+        for name, settings in _fitted(answerer, own, language, fit_thresholds=len(own) == max(map(len, by_language.values()))):
+            sections.setdefault(name, tomlkit.table()).update(settings)
+    if answerer.binding.engine == "default":
+        document.pop("examples", None)
+        document["examples"] = [
+            {"text": example.text, "language": example.language, "relations": sorted(example.relations)}
+            for example in dict.fromkeys([*domain.examples, *examples])
+        ]
+    return tomlkit.dumps(document)
+
+
+def _fitted(
+    answerer: Answerer, examples: Sequence[Example], language: str, *, fit_thresholds: bool
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    tagger = answerer.tagger(language)
+    questions: list[Labelled] = []
+    leftovers: list[Labelled] = []
+    for example in examples:
+        words = tagger.words(example.text)
+        tagged = tagger.tag(words, date.today())
+        questions.append((tuple(tagged.masked), example.relations))
+        # Only words that nothing explains yet become patterns, and only of relations that were missed.
+        unknown = tuple(words[position].text for position in tagged.unexplained)
+        leftovers.append((unknown, example.relations - set(tagged.relations) - set(tagged.given)))
+    mined = {relation.name: relation.patterns for relation in mine(leftovers)}
+    aligner = AlignmentEngine([], tagger.lexicon)
+    is_default = answerer.binding.engine == "default"
+    written = {relation.name: relation.patterns.get(language, ()) for relation, _ in answerer.binding.written}
+    for relation in answerer.relations(language):
+        settings: dict[str, Any] = {}
+        if new := tuple(words for words in mined.get(relation.name, ()) if not all(map(is_slot, words))):
+            is_replacing = any(replaces for _, replaces in answerer.binding.written)
+            kept = relation.patterns if is_replacing else written.get(relation.name, ())
+            settings[language] = _listed(dict.fromkeys((*kept, *new)))
+        count = sum(relation.name in example.relations for example in examples)
+        if fit_thresholds and count >= MIN_EXAMPLES_TO_FIT and relation.name.startswith(("ask:", "where:")):
+            widened = type(relation)(relation.name, (*relation.patterns, *new), relation.threshold)
+            if threshold := with_threshold(widened, questions, aligner.score if is_default else entailment_score).threshold:
+                settings["threshold"] = round(threshold, 3)
+        if settings:
+            yield relation.name, settings
+
+
+def _listed(patterns: Iterable[Phrase]) -> list[str]:
+    return [" ".join(words) for words in patterns]

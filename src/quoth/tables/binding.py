@@ -1,0 +1,133 @@
+"""Applying domain files to a schema."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from quoth.errors import SourceError, UsageError
+from quoth.sheet import Cell, CellType
+from quoth.store.table_queries import SheetReader, quoted
+from quoth.tables.domain import Domain, WrittenRelation
+from quoth.tables.headers import header_words
+from quoth.tables.lexicon import vocabulary_file
+from quoth.tables.relations import Relation, is_slot
+from quoth.tables.schema import Field, Filter, Kind, Link, Schema, Table
+from quoth.tables.words import Phrase
+
+_ENTITY_CLASSES = ("<date>", "<time>", "<number>")
+
+
+@dataclass(slots=True)
+class Binding:
+    """What the domain files add to a schema. What names a table that is not there is left out and listed."""
+
+    schema: Schema
+    reader: SheetReader
+    engine: str = "default"
+    written: list[tuple[WrittenRelation, bool]] = field(default_factory=list)
+    synonyms: dict[tuple[Field, Cell], list[str]] = field(default_factory=dict)
+    errors: list[SourceError] = field(default_factory=list)
+
+    def subjects(self) -> dict[str, Table | Field | Filter]:
+        return {
+            **{table.name: table for table in self.schema.tables},
+            **{column.path: column for column in self.schema.fields},
+            **{f"{written.table.name}.{written.name}": written for written in self.schema.filters},
+        }
+
+    def apply(self, domain: Domain) -> None:
+        self.engine = domain.engine or self.engine
+        steps = [
+            *((self._join, pair) for pair in domain.joins.items()),
+            *((self._label, pair) for pair in domain.labels.items()),
+            *((self._relation, (r,)) for r in sorted(domain.relations, key=lambda r: r.sql is None)),
+            *((self._synonyms, (name, value)) for name, values in domain.synonyms.items() for value in values),
+        ]
+        for step, arguments in steps:
+            try:
+                step(domain, *arguments)  # type: ignore[operator]
+            except SourceError as error:
+                self.errors.append(error)
+
+    def relations(self, drafted: Iterable[Relation], language: str) -> list[Relation]:
+        merged = {relation.name: relation for relation in drafted}
+        for written, replaces in self.written:
+            known = merged.get(written.name, Relation(written.name, ()))
+            kept = () if replaces and language in written.patterns else known.patterns
+            patterns = tuple(dict.fromkeys((*kept, *written.patterns.get(language, ()))))
+            merged[written.name] = Relation(written.name, patterns, written.threshold or known.threshold)
+        return list(merged.values())
+
+    def _find(self, domain: Domain, name: str, *keys: str) -> Table | Field | Filter:
+        subjects = {path.lower(): subject for path, subject in self.subjects().items()}
+        if name.lower() not in subjects:
+            from rapidfuzz import process
+
+            nearest = process.extractOne(name, list(self.subjects()))
+            hint = f"the nearest is {nearest[0]!r}" if nearest else "add the tables first"
+            raise domain.error(f"the library has no table or column {name!r}; {hint}", *keys)
+        return subjects[name.lower()]
+
+    def _column(self, domain: Domain, name: str, *keys: str) -> Field:
+        found = self._find(domain, name, *keys)
+        if not isinstance(found, Field):
+            raise domain.error(f"{name!r} is no column; write table.column", *keys)
+        return found
+
+    def _join(self, domain: Domain, child_name: str, parent_name: str) -> None:
+        child = self._column(domain, child_name, "joins", child_name)
+        parent = self._column(domain, parent_name, "joins", child_name) if parent_name else None
+        if not any(link.child is child and link.parent is parent for link in self.schema.links):
+            self.schema.links = [link for link in self.schema.links if link.child is not child]
+            self.schema.links += [Link(child, parent)] if parent else []
+
+    def _label(self, domain: Domain, table: str, name: str) -> None:
+        column = self._column(domain, f"{table}.{name}", "labels", table)
+        column.table.label = column
+
+    def _synonyms(self, domain: Domain, name: str, value: str) -> None:
+        column = self._column(domain, name, "synonyms", name)
+        cell = next((cell for cell in column.values if str(cell).lower() == value.lower()), value)
+        self.synonyms.setdefault((column, cell), []).extend(domain.synonyms[name][value])
+
+    def _relation(self, domain: Domain, written: WrittenRelation) -> None:
+        role, _, name = written.name.partition(":")
+        if role == "op":
+            if name not in vocabulary_file("en")["operators"]:
+                known = ", ".join(vocabulary_file("en")["operators"])
+                raise domain.error(f"unknown operator {name!r}; there are {known}", written.name)
+        elif written.sql:
+            name = self._define(domain, written, written.sql)
+        else:
+            found = self._find(domain, name, written.name)
+            name = next(path for path, subject in self.subjects().items() if subject is found)
+        patterns = {
+            language: tuple(tuple(self._slotted(domain, written, words)) for words in found_patterns)
+            for language, found_patterns in written.patterns.items()
+        }
+        self.written.append((replace(written, name=f"{role}:{name}", patterns=patterns), domain.replace))
+
+    def _slotted(self, domain: Domain, written: WrittenRelation, words: Phrase) -> Iterator[str]:
+        for word in words:
+            is_column = is_slot(word) and word not in _ENTITY_CLASSES
+            yield self.schema.class_of(self._column(domain, word[1:-1], written.name, word)) if is_column else word
+
+    def _define(self, domain: Domain, written: WrittenRelation, sql: str) -> str:
+        """A condition or a column from SQL, which must be one expression over its table."""
+        role, _, path = written.name.partition(":")
+        table_name, _, name = path.rpartition(".")
+        table = self._find(domain, table_name or path, written.name)
+        if not isinstance(table, Table) or not table_name or path.lower() in map(str.lower, self.subjects()):
+            raise domain.error(f"name it {role}:table.something, with a name that no column has", written.name)
+        try:
+            # In both places it parses only if it closes no bracket that it did not open.
+            for test in (f"({sql}\n)", f"CASE WHEN {sql}\nTHEN 1 END"):
+                self.reader.rows(f"SELECT 1 FROM {quoted(table.name)} WHERE {test}", (), 0)
+            sample = self.reader.rows(f"SELECT ({sql}\n) FROM {quoted(table.name)}", (), 1)
+        except UsageError as error:
+            raise domain.error(str(error), written.name, "sql") from error
+        if role == "where":
+            self.schema.filters.append(Filter(name, table, sql))
+        else:
+            types = (CellType.TEXT, Kind.TEXT) if isinstance(sample[0][0], str) else (CellType.NUMBER, Kind.NUMBER)
+            table.fields.append(Field(table, name, *types, header_words(name, "en"), expression=sql))
+        return f"{table.name}.{name}"

@@ -1,0 +1,140 @@
+"""What the default engine learns from labelled questions: a classifier for each relation, and what is out of domain."""
+
+import io
+import zlib
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from quoth.errors import UsageError
+from quoth.models.checkpoint import Floats
+from quoth.tables.domain import Example
+from quoth.tables.meaning import embedder
+from quoth.tables.relations import Match
+from quoth.tables.words import phrase
+
+MAX_EXAMPLES = 6_000
+"""Fitting inverts a matrix with a row and a column for each."""
+BUCKETS = 1 << 13
+"""Word and letter n-grams are hashed into this many features."""
+LETTER_GRAMS = (3, 4, 5)
+MEANING_WEIGHT = 0.7
+"""Of the embedding, beside word and letter n-grams that each have length 1."""
+RIDGE = 0.3
+THRESHOLDS = np.linspace(0.1, 0.6, 26, dtype=np.float32)
+PRIOR_EXAMPLES = 20
+"""A relation with this many examples has a threshold half way between its own best and the common one."""
+STRANGEST_SHARE = 0.01
+"""Of the training questions, those so unlike the rest that anything as strange is taken for out of domain."""
+MIN_CUE_SHARE = 0.6
+"""Of the examples that hold a word, those with the relation, for the word to be a sign of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Learnt:
+    relations: NDArray[np.str_]
+    rarity: Floats
+    """Inverse document frequency of each bucket."""
+    weights: Floats
+    thresholds: Floats
+    meanings: Floats
+    """The examples' embeddings."""
+    words: NDArray[np.str_]
+    cues: Floats
+    """`[words, relations]`: the share of the examples with a word that have a relation."""
+    least_familiar: Floats
+
+    @classmethod
+    def fit(cls, examples: Sequence[Example]) -> "Learnt":
+        """Ridge regression, whose leave-one-out predictions come free and set the thresholds."""
+        if not 1 < len(examples) <= MAX_EXAMPLES or not any(example.relations for example in examples):
+            raise UsageError(f"Training takes from 2 to {MAX_EXAMPLES:,} questions, some with relations.")
+        texts = [example.text for example in examples]
+        relations = sorted({name for example in examples for name in example.relations})
+        labels = np.array([[name in e.relations for name in relations] for e in examples], np.float32)
+        counts, meanings = _counts(texts), embedder().embed(texts)
+        rarity = np.log((1 + len(texts)) / (1 + np.count_nonzero(counts, axis=0))).astype(np.float32) + 1
+        features = _features(counts, rarity, meanings)
+        inverse = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts), dtype=np.float32))
+        dual = inverse @ labels
+        held_out = labels - dual / inverse.diagonal()[:, None]
+
+        said = [set(phrase(text)) for text in texts]
+        seen = Counter(word for words in said for word in words)
+        position = {word: row for row, word in enumerate(sorted(seen))}
+        cues = np.zeros((len(seen), len(relations)), np.float32)
+        for words, row in zip(said, labels, strict=True):
+            cues[[position[word] for word in words]] += row
+        cues /= np.array([seen[word] for word in position], np.float32)[:, None]
+        likeness = meanings @ meanings.T
+        np.fill_diagonal(likeness, 0)
+        known = [np.mean([seen[word] > 1 for word in words] or [0]) for words in said]
+        least = np.quantile(_familiarity(likeness, known), [STRANGEST_SHARE]).astype(np.float32)
+        thresholds = _thresholds(held_out, labels)
+        return cls(np.array(relations), rarity, features.T @ dual, thresholds, meanings, np.array([*position]), cues, least)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Learnt":
+        return cls(**np.load(io.BytesIO(data), allow_pickle=False))
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        np.savez(buffer, **{part.name: getattr(self, part.name) for part in fields(self)})
+        return buffer.getvalue()
+
+    def predict(self, texts: Sequence[str]) -> list[frozenset[str]]:
+        meanings = embedder().embed(texts)
+        scores = _features(_counts(texts), self.rarity, meanings) @ self.weights
+        vocabulary = set(self.words.tolist())
+        known = [np.mean([word in vocabulary for word in set(phrase(text))] or [0]) for text in texts]
+        is_familiar = _familiarity(meanings @ self.meanings.T, known) >= self.least_familiar
+        entailed = (scores >= self.thresholds) & is_familiar[:, None]
+        return [frozenset(self.relations[row].tolist()) for row in entailed]
+
+    def explain(self, question: Sequence[str], unexplained: Collection[int]) -> list[Match]:
+        """Words that the examples show to be signs of a relation which the whole question entails."""
+        [entailed] = self.predict([" ".join(question)])
+        return [
+            Match(str(relation), 1.0, (position,))
+            for position in unexplained
+            for shares in self.cues[self.words == question[position]]
+            for relation, share in zip(self.relations, shares, strict=True)
+            if relation in entailed and share >= max(MIN_CUE_SHARE, shares.max())
+        ]
+
+
+def _counts(texts: Sequence[str]) -> Floats:
+    counts = np.zeros((len(texts), 2 * BUCKETS), np.float32)
+    for row, words in zip(counts, map(phrase, texts), strict=True):
+        grams = [*words, *map(" ".join, pairwise(("^", *words, "$")))]
+        padded = [f" {word} " for word in words]
+        letters = [word[i : i + n] for word in padded for n in LETTER_GRAMS for i in range(len(word) - n + 1)]
+        for offset, found in ((0, grams), (BUCKETS, letters)):
+            row[[offset + zlib.crc32(gram.encode()) % BUCKETS for gram in found]] = 1
+    return counts
+
+
+def _features(counts: Floats, rarity: Floats, meanings: Floats) -> Floats:
+    halves = np.split(counts * rarity, 2, axis=1)
+    scaled = [half / np.maximum(np.linalg.norm(half, axis=1, keepdims=True), 1) for half in halves]
+    return np.hstack([*scaled, MEANING_WEIGHT * meanings], dtype=np.float32)
+
+
+def _familiarity(likeness: Floats, known: Sequence[object]) -> Floats:
+    """How like the nearest example each question is, plus half the share of its words that were seen."""
+    return np.asarray(likeness.max(axis=1) + np.array(known, np.float32) / 2, np.float32)
+
+
+def _thresholds(scores: Floats, labels: Floats) -> Floats:
+    chosen = scores[None] >= THRESHOLDS[:, None, None]
+    right, given, wanted = (chosen * labels).sum(axis=1), chosen.sum(axis=1), labels.sum(axis=0)
+    overall = 2 * right.sum(axis=1) / (given.sum(axis=1) + wanted.sum())
+    common = THRESHOLDS[overall.argmax()]
+    # A relation's share of micro-F: each right answer gains 2, and each one given costs F.
+    own = THRESHOLDS[(2 * right - overall.max() * given - 1e-3 * abs(THRESHOLDS - common)[:, None]).argmax(axis=0)]
+    trust = wanted / (wanted + PRIOR_EXAMPLES)
+    return np.asarray(trust * own + (1 - trust) * common, np.float32)

@@ -1,0 +1,142 @@
+"""Conditions from the days and times of a reading."""
+
+from calendar import day_name, isleap
+from collections.abc import Collection
+from datetime import date, timedelta
+
+from quoth.sheet import CellType
+from quoth.tables.conditions import compared, comparison, one_of, typed
+from quoth.tables.mentions import Clock, Days
+from quoth.tables.moments import NOON
+from quoth.tables.plan import Condition
+from quoth.tables.profiling import weekdays_in
+from quoth.tables.reading import Reading
+from quoth.tables.schema import Field, Kind
+
+EARLIEST_MEANT_MINUTES = 7 * 60
+"""A bare hour before this is taken for the afternoon, unless the table has times that early."""
+YEARS_SEARCHED = 50
+
+
+def add_days(reading: Reading, today: date) -> None:
+    mentions = reading.all(Days)
+    for days in mentions:
+        sign, _ = comparison(reading, days)
+        if days.optional and sign == "=" and not reading.says(days.start - 1, "prepositions"):
+            continue
+        columns = [c for c in reading.fields if c.kind is Kind.DATE or (c.kind is Kind.WEEKDAY and sign == "=")]
+        support = {column: reading.support(column, days) for column in columns}
+        # A column of weekdays suits "on Friday", and one of dates suits the rest.
+        column = reading.best({c: support[c] + 0.1 * ((c.kind is Kind.WEEKDAY) == bool(days.weekdays)) for c in columns})[0]
+        reading.use(days)
+        reading.attach(days, [column])
+        is_narrowed = any(other is not days and not other.weekdays for other in mentions) or any(
+            isinstance(c.subject, Field) and "week" in c.subject.concepts for c in reading.plan.conditions
+        )
+        span = _span(days, column, today)
+        if column.kind is Kind.WEEKDAY or span is None or (days.weekdays and sign == "=" and (is_narrowed or not _covers(column, span))):
+            condition = _on_weekdays(column, days.weekdays or _weekdays_of(span), days)
+        else:
+            condition = _within(column, sign, span, days, _closer(column, "end") if not support[column] else None)
+        reading.plan.conditions.append(condition)
+
+
+def add_clocks(reading: Reading) -> None:
+    clocks = reading.all(Clock)
+    part = next((clock for clock in clocks if clock.until), None)
+    exact = [clock for clock in clocks if not clock.until]
+    for clock in clocks:
+        sign, _ = comparison(reading, clock) if not clock.until else ("=", ())
+        columns = [c for c in reading.fields if c.type in (CellType.TIME, CellType.DATETIME)]
+        is_tonight = any(days.start == clock.start for days in reading.all(Days))
+        if (clock.optional and sign == "=") or (clock.until and (exact or (is_tonight and not columns))):
+            reading.used |= {clock} if clock.until else set()
+            continue
+        support = {column: reading.support(column, clock) for column in columns}
+        column = reading.best(support)[0]
+        reading.use(clock, 0.7 if clock.optional else 1)
+        reading.attach(clock, [column])
+        reading.plan.conditions.append(_at(column, sign, clock, part))
+
+
+def clock_text(minutes: int) -> str:
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
+def time_sql(column: Field) -> str:
+    return f"substr({column.sql}, 12)" if column.type is CellType.DATETIME else column.sql
+
+
+def _at(column: Field, sign: str, clock: Clock, part: Clock | None) -> Condition:
+    time, guard = time_sql(column), typed(column)
+    if clock.until:
+        bounds = clock_text(clock.minutes), clock_text(clock.until)
+        return Condition(column, f"{time} >= ? AND {time} < ?", bounds, "{} from {} to {}".format(column.name, *bounds), clock)
+    minutes = clock.minutes
+    if clock.either_half:
+        earliest = min(str(value).split()[-1] for value in column.values)
+        is_early = minutes < EARLIEST_MEANT_MINUTES or sign != "<"
+        minutes += NOON * (part.minutes >= NOON if part else is_early and clock_text(minutes + 59 * (sign != "=")) < earliest)
+    text = clock_text(minutes)
+    if "opening" in column.concepts and sign == "=" and (closing := _closer(column, "closing")):
+        return Condition(column, f"{time} <= ? AND {time_sql(closing)} > ?", (text, text), f"open at {text}", clock)
+    said = f"{column.name} {'at' if sign == '=' else sign} {text}"
+    return Condition(column, f"{time} {sign} ?{guard}", (text,), said, clock, pins=sign == "=" and column.type is CellType.TIME)
+
+
+def _closer(column: Field, concept: str) -> Field | None:
+    """The column at which ends what starts at this one."""
+    others = (other for other in column.table.fields if other.type is column.type and other is not column)
+    return next((other for other in others if concept in other.concepts), None)
+
+
+def _span(days: Days, column: Field, today: date) -> tuple[date, date] | None:
+    """A date without a year is in the year that the column has it, and otherwise in the nearest."""
+    if not (days.first and days.last):
+        return None
+    first, last = days.first, days.last
+    if not days.any_year:
+        return first, last
+
+    def in_year(day: date, year: int) -> date:
+        return day.replace(year, day=min(day.day, 28 + isleap(year)) if day.month == 2 else day.day)
+
+    years = range(max(today.year - YEARS_SEARCHED, 1), min(today.year + YEARS_SEARCHED, date.max.year))
+    held = {str(value)[:4] for value in column.values}
+    spans = [(in_year(first, y), in_year(last, y)) for y in years if abs(y - today.year) < 2 or str(y) in held]
+    return min(spans, key=lambda s: (not _covers(column, s), str(s[0].year) not in held, abs(s[0] - today)))
+
+
+def _covers(column: Field, span: tuple[date, date]) -> bool:
+    dates = [value for value in map(str, column.values) if value[0].isdigit()]
+    return bool(dates) and min(dates)[:10] <= span[1].isoformat() and span[0].isoformat() <= max(dates)
+
+
+def _weekdays_of(span: tuple[date, date] | None) -> set[int]:
+    first, last = span or (date.min, date.max)
+    return {(first.weekday() + step) % 7 for step in range(min((last - first).days + 1, 7))}
+
+
+def _on_weekdays(column: Field, weekdays: Collection[int], days: Days) -> Condition:
+    said = " or ".join(day_name[day] for day in sorted(weekdays))
+    if column.kind is Kind.WEEKDAY:
+        condition = one_of(column, [cell for cell in column.values if weekdays_in(cell) & set(weekdays)], days, said)
+        condition.pins = len(weekdays) == 1
+        return condition
+    sql = f"strftime('%w', {column.sql}) IN ({', '.join('?' * len(weekdays))})"
+    return Condition(column, sql, tuple(str((day + 1) % 7) for day in sorted(weekdays)), f"{column.name} on a {said}", days)
+
+
+def _within(column: Field, sign: str, span: tuple[date, date], days: Days, end: Field | None) -> Condition:
+    first, last = span
+    # The day after, so that the last day's times are inside.
+    start, stop = first.isoformat(), (min(last, date.max - timedelta(1)) + timedelta(1)).isoformat()
+    if sign != "=":
+        return compared(column, ">=" if ">" in sign else "<", stop if sign in (">", "<=") else start, days)
+    said = f"{column.name} on {first}" if first == last else f"{column.name} from {first} to {last}"
+    if end:
+        return Condition(column, f"coalesce({end.sql}, {column.sql}) >= ? AND {column.sql} < ?", (start, stop), f"running, by {said}", days)
+    pins = first == last and column.type is CellType.DATE
+    if pins:
+        return Condition(column, f"{column.sql} = ?", (start,), said, days, pins=True)
+    return Condition(column, f"{column.sql} >= ? AND {column.sql} < ?", (start, stop), said, days)
