@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from quoth.language.terms import stem
 from quoth.tables.lexicon import Lexicon
 from quoth.tables.meaning import nearness
 from quoth.tables.relations import Match, Relation, is_slot
-from quoth.tables.words import Phrase, singular
+from quoth.tables.words import root, Phrase, singular
 
 if TYPE_CHECKING:
     from quoth.tables.learning import Learnt
@@ -98,4 +97,4 @@ class AlignmentEngine:
 
     def _stem(self, word: str) -> str:
         language = self._lexicon.language
-        return word if is_slot(word) else stem(word.removesuffix("zes") if language == "en" else word, language)
+        return word if is_slot(word) else root(word, language)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from quoth.answer import TableAnswer
-from quoth.language.terms import stem
 from quoth.sheet import Cell
 from quoth.sources.sheet_spellings import whole_if_possible
 from quoth.store.table_queries import SheetReader, View
@@ -28,7 +27,7 @@ from quoth.tables.relations import Engine, Relation
 from quoth.tables.schema import Kind
 from quoth.tables.tagging import Tagged, Tagger, pattern_words
 from quoth.tables.values import ValueIndex
-from quoth.tables.words import Phrases, phrase
+from quoth.tables.words import root, Phrases, phrase
 
 MAX_ROWS = 1_000
 MAX_QUESTION_WORDS = 60
@@ -53,10 +52,9 @@ class Answerer:
         self._taggers: dict[str, Tagger] = {}
 
     def answer(self, question: str, now: datetime, language: str | None) -> TableAnswer | None:
-        for candidate in languages_of(question, language):
-            if plans := self.plans(question, now, candidate):
-                return self._answered(plans)
-        return None
+        readings = (self.plans(question, now, candidate) for candidate in languages_of(question, language))
+        plans = max(filter(None, readings), key=lambda found: found[0].score, default=None)
+        return self._answered(plans) if plans else None
 
     def plans(self, question: str, now: datetime, language: str) -> list[Plan]:
         tagger = self.tagger(language)
@@ -96,7 +94,7 @@ class Answerer:
             self._store,
             self.binding.subjects(),
             words.union(known.weekdays, known.months, known.calendar.words),
-            frozenset(stem(word, language) for word in words),
+            frozenset(root(word, language) for word in words),
         )
 
     def _engine(self, entailed: Sequence[Relation], language: str) -> Engine:

@@ -74,10 +74,16 @@ def _head(reading: Reading, opener: Mention) -> Cue | Value | None:
                 head = mention
         elif isinstance(mention, Value) and not isinstance(head, Cue):
             head = mention
-        elif isinstance(head, Cue) or (isinstance(mention, Cue) and mention not in reading.used):
+        elif isinstance(head, Cue) or _ends_phrase(reading, mention):
             break
         edge = mention.stop
     return head
+
+
+def _ends_phrase(reading: Reading, mention: Mention) -> bool:
+    if isinstance(mention, Cue):
+        return mention not in reading.used or not mention.nouns
+    return isinstance(mention, Operator) and mention.name not in ("most", "least", "first", "last", "next", "upcoming", "not")
 
 
 def _is_weak(reading: Reading, cue: Cue, modifier: Cue) -> bool:
@@ -207,6 +213,7 @@ def _ask_by_default(reading: Reading) -> None:
         if isinstance(column, Field) and cue not in reading.used and not heads and not cue.is_interrogative
         and column not in conditioned and column.kind is not Kind.PERSON and column not in pinned
         and (is_named or not (cue.optional or column.kind in TEMPORAL))
+        and not (column.kind in TEMPORAL and reading.operators("how"))
         and (cue not in reading.hints or column.kind is Kind.TEXT or "country" in column.concepts)
     }
     if verbs and (is_named or reading.operators("how", "which")):

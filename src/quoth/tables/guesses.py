@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import mean
 
-from quoth.language.terms import stem
 from quoth.sheet import CellType
 from quoth.tables.lexicon import cell_words, closed_classes, concept_stems
 from quoth.tables.meaning import is_ordinary, nearness
 from quoth.tables.mentions import Cue, Found, Mention, Operator, Value
 from quoth.tables.schema import Field, Kind, Table
+from quoth.tables.words import root
 from quoth.tables.tagging import Tagged, Tagger
 
 MAX_UNEXPLAINED_WORDS = 3
@@ -58,7 +58,7 @@ class _Run:
         self.text = " ".join(word.written.lower() for word in self.words[start:stop])
         self.before = self.words[start - 1].text if start else ""
         self.after = self.words[stop].text if stop < len(self.words) else ""
-        self.is_concept = stem(self.words[start].text, tagger.lexicon.language) in concept_stems(tagger.lexicon.language)
+        self.is_concept = root(self.words[start].text, tagger.lexicon.language) in concept_stems(tagger.lexicon.language)
         self.categories = [
             column
             for column in tagger.schema.fields

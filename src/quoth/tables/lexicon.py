@@ -7,8 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from quoth.language.terms import stem
-from quoth.tables.words import Phrase, Phrases, phrase
+from quoth.tables.words import root, Phrase, Phrases, phrase
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -88,7 +87,7 @@ class Lexicon:
         self.function_words = frozenset[str]().union(
             *(self.groups[name] for name in ("function", "determiners", "auxiliaries", "prepositions"))
         )
-        self._light_stems = frozenset(stem(word, language) for word in self.groups["light"])
+        self._light_stems = frozenset(root(word, language) for word in self.groups["light"])
         self.grammar_words = self.function_words.union(
             *(self.groups[name] for name in ("light", "interrogatives")),
             *(sense for senses in self.operators.values() for sense in senses),
@@ -100,7 +99,7 @@ class Lexicon:
 
     def is_neutral(self, word: str) -> bool:
         """Whether the word may be left unexplained."""
-        return word in self.function_words or stem(word, self.language) in self._light_stems
+        return word in self.function_words or root(word, self.language) in self._light_stems
 
 
 @cache
@@ -112,7 +111,7 @@ def lexicon(language: str) -> Lexicon:
 def concept_stems(language: str) -> frozenset[str]:
     """Words with a meaning of their own. Where no column has that meaning, they are not guessed at."""
     return frozenset(
-        stem(words[0], language)
+        root(words[0], language)
         for concept in concepts(language).values()
         for words in (*concept.headers, *concept.nouns, *concept.verbs)
         if len(words) == 1

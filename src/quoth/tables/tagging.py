@@ -7,7 +7,6 @@ from datetime import date
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from quoth.language.terms import stem
 from quoth.store.tables import TableStore
 from quoth.tables.entries import searched_entries
 from quoth.tables.headers import MIN_PART_LETTERS
@@ -17,7 +16,7 @@ from quoth.tables.moments import find_moments
 from quoth.tables.relations import Engine, Match, Relation, is_slot
 from quoth.tables.schema import Field, Filter, Kind, Schema, Table
 from quoth.tables.values import ValueIndex
-from quoth.tables.words import Phrases, Word, fluent, split
+from quoth.tables.words import root, Phrases, Word, fluent, split
 
 MIN_MISSPELT_LETTERS = 6
 """A shorter word with one letter changed is usually another word."""
@@ -63,7 +62,7 @@ class Tagger:
 
     def is_known(self, word: str) -> bool:
         """Whether the word has a meaning apart from the tables' values."""
-        stemmed = stem(word, self.lexicon.language)
+        stemmed = root(word, self.lexicon.language)
         return (
             word in self.lexicon.grammar_words
             or word in self.operators.words
@@ -101,7 +100,7 @@ class Tagger:
             entity = longest.get(position)
             said = [word.text for word in words[position : entity.stop]] if entity else []
             origins.append(position)
-            in_pattern = (stem(word, self.lexicon.language) in self.pattern_stems for word in said)
+            in_pattern = (root(word, self.lexicon.language) in self.pattern_stems for word in said)
             if entity and not any(in_pattern):
                 masked.append(self._class_of(entity))
             else:
@@ -129,7 +128,7 @@ class Tagger:
         text = word.text
 
         def means_something(part: str) -> bool:
-            return stem(part, self.lexicon.language) in self.pattern_stems or self.values.knows(part)
+            return root(part, self.lexicon.language) in self.pattern_stems or self.values.knows(part)
 
         if len(text) < MIN_MISSPELT_LETTERS or not text.isalpha() or self.is_known(text) or self.values.knows(text):
             return [word]

@@ -9,12 +9,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from quoth.language.sound import likeness, respelt
-from quoth.language.terms import stem
 from quoth.sheet import Cell
 from quoth.tables.lexicon import Lexicon, cell_words
 from quoth.tables.mentions import Found, Value
 from quoth.tables.schema import Field, Kind
-from quoth.tables.words import Phrase, Word, digits, phrase, singular
+from quoth.tables.words import root, Phrase, Word, digits, phrase, singular
 
 PLURAL_SCORE, STEM_SCORE = 0.99, 0.85
 MIN_LIKENESS = 0.8
@@ -77,7 +76,7 @@ class ValueIndex:
                     self._spelt.setdefault(joined, []).append((entry, range(place - 1, place + 1)))
         self._kin: dict[str, list[str]] = {}
         for word in filter(str.isalpha, self._spelt):
-            for form in {singular(word, lexicon.language), stem(word, lexicon.language)}:
+            for form in {singular(word, lexicon.language), root(word, lexicon.language)}:
                 self._kin.setdefault(form, []).append(word)
 
     def knows(self, word: str) -> bool:
@@ -104,7 +103,7 @@ class ValueIndex:
         language = self._lexicon.language
         if word in self._lexicon.function_words:
             return {}
-        kin = (*self._kin.get(stem(word, language), ()), *self._kin.get(singular(word, language), ()))
+        kin = (*self._kin.get(root(word, language), ()), *self._kin.get(singular(word, language), ()))
         return {form: PLURAL_SCORE if singular(form, language) == singular(word, language) else STEM_SCORE for form in kin}
 
     def _readings(self, words: Sequence[Word], is_known: Callable[[str], bool]) -> Iterator[tuple[int, int, str, float]]:
@@ -134,7 +133,7 @@ class ValueIndex:
 
     @cached_property
     def _sounds(self) -> dict[str, str]:
-        return {word: respelt(word) for word in self._spelt if word.isalpha() and len(word) >= MIN_MISHEARD_LETTERS - 1}
+        return {word: respelt(word) for word in self._spelt if word.isalpha() and len(word) >= MIN_MISHEARD_LETTERS - 1 and not self._lexicon.is_neutral(word)}
 
     def _chains(self, entry: Entry, hits: list[_Hit], words: Sequence[Word]) -> Iterator[list[_Hit]]:
         """Runs of the entry's words, in any order, with only minor words between them."""

@@ -79,10 +79,16 @@ def phrase(text: str) -> Phrase:
 
 
 @lru_cache(maxsize=100_000)
+def root(word: str, language: str) -> str:
+    """The stem, also of the plurals that Snowball misses: quizzes, Kinos."""
+    return stem(word.removesuffix({"en": "zes", "de": "s"}.get(language, "")) if len(word) > 4 else word, language)
+
+
+@lru_cache(maxsize=100_000)
 def singular(word: str, language: str) -> str:
     """What a noun shares with its plural. English stems lose too much: lecturer is not lecture."""
     if language != "en":
-        return stem(word, language)
+        return root(word, language)
     return _PLURAL.sub("", word).removesuffix("e").replace("y", "i") if len(word) > 3 else word
 
 

@@ -1,0 +1,84 @@
+"""Table 3 of Gretter, Kouylekov and Negri (2008): finding relations in clean and in recognised requests."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from quoth.evaluation.bootstrap import Estimate, ratio
+from quoth.tables.domain import Domain, Example
+from quoth.tables.edit_distance import EditDistanceEngine, entailment_score
+from quoth.tables.labelled import Request
+from quoth.tables.mining import mine, with_threshold
+from quoth.tables.relations import Relation, is_slot
+from quoth.tables.words import phrase
+
+Predictor = Callable[[Sequence[str]], list[frozenset[str]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """Micro-averaged over relations, with intervals from resampling the questions."""
+
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+    def to_json(self) -> dict[str, Any]:
+        named = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        intervals = {name: [round(found.low, 4), round(found.high, 4)] for name, found in named.items()}
+        return {name: round(found.value, 4) for name, found in named.items()} | {"intervals": intervals}
+
+
+def evaluate_requests(
+    train: Sequence[Request], test: Sequence[Request], engine: str = "default", domain: Domain | None = None
+) -> dict[str, Scores]:
+    """By training and test condition, C being clean and N recognised. Those that lack data are left out."""
+    clean, clean_test = ([request.written for request in part] for part in (train, test))
+    noisy, noisy_test = ([request.heard for request in part if request.heard] for part in (train, test))
+    from_clean = train_engine(engine, clean, domain)
+    results = {"C/C": score(from_clean, clean_test)}
+    if noisy_test:
+        results["C/N"] = score(from_clean, noisy_test)
+    if noisy_test and noisy:
+        results["N/N"] = score(train_engine(engine, noisy, domain), noisy_test)
+        results["C+N/N"] = score(train_engine(engine, clean + noisy, domain), noisy_test)
+    return results
+
+
+def train_engine(engine: str, examples: Sequence[Example], domain: Domain | None = None) -> Predictor:
+    """Patterns are the domain file's if there is one, and else mined; thresholds always come from the examples."""
+    written = _written(domain, {example.language for example in examples}) if domain else None
+    if engine == "default":
+        from quoth.tables.learning import Learnt
+
+        # It learns which words matter by itself; a written pattern is one more example of its relation.
+        patterns = [Example(" ".join(words), frozenset({r.name})) for r in written or () for words in r.patterns]
+        return Learnt.fit([*examples, *patterns]).predict
+    questions = [(phrase(example.text), example.relations) for example in examples]
+    relations = mine(questions) if written is None else written
+    fitted = EditDistanceEngine(with_threshold(relation, questions, entailment_score) for relation in relations)
+    return lambda texts: [frozenset(match.relation for match in fitted.entailed(phrase(text))) for text in texts]
+
+
+def score(predict: Predictor, examples: Sequence[Example]) -> Scores:
+    pairs = zip(predict([example.text for example in examples]), examples, strict=True)
+    right, given, wanted = np.array([(len(found & e.relations), len(found), len(e.relations)) for found, e in pairs]).T
+    return Scores(ratio(right, given), ratio(right, wanted), ratio(2 * right, given + wanted))
+
+
+def _written(domain: Domain, languages: set[str]) -> list[Relation]:
+    """With no tables to find entities in, a pattern's slots are left out."""
+    return [
+        Relation(
+            relation.name,
+            tuple(
+                kept
+                for language in sorted(languages)
+                for words in relation.patterns.get(language, ())
+                if (kept := tuple(word for word in words if not is_slot(word)))
+            ),
+        )
+        for relation in domain.relations
+    ]
