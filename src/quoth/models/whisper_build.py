@@ -14,14 +14,13 @@ from quoth.models.runtime import Session, cores
 from quoth.models.whisper_decoder import CACHES, TEXT_TOKENS, alignment_heads
 from quoth.models.whisper_encoder import Stem
 from quoth.models.whisper_features import features_graph
-from quoth.models.whisper_layers import Spread, WhisperGraph
+from quoth.models.whisper_layers import EMBEDDINGS, OUTPUT_NORM, Spread, WhisperGraph
 from quoth.models.whisper_vocabulary import GENERATION, Vocabulary
 
 _CACHE_LEVELS = 127 / 1.5
 """Where the calibration clip's largest key or value falls in a signed byte. Other speech goes further."""
 _NEVER = -1e4
 """Added to the score of a token that must not be written."""
-_OUTPUT, _OUTPUT_NORM = "decoder.embed_tokens", "decoder.layer_norm"
 
 
 def build(checkpoint: Checkpoint, folder: Path, samples: Floats, text: str) -> None:
@@ -67,7 +66,7 @@ class _Builder:
 
     def calibrate_decoder(self, encoded: Floats, text: str) -> None:
         vocabulary = self._vocabulary
-        embeddings = self._checkpoint.tensor(f"model.{_OUTPUT}.weight").astype(np.float16)
+        embeddings = self._checkpoint.tensor(f"model.{EMBEDDINGS}").astype(np.float16)
         positions = self._checkpoint.tensor("model.decoder.embed_positions.weight")
         np.save(self._folder / "embeddings.npy", embeddings)
         np.save(self._folder / "text-positions.npy", positions)
@@ -76,14 +75,14 @@ class _Builder:
         x = (embeddings[tokens] + positions[: len(tokens)])[None]
         for index in self._layers:
             x = self._watch(partial(self._float_decoder_layer, index=index, encoded=encoded), x)
-        self._spreads[_OUTPUT] = Spread.of(self._watch(lambda graph, x: graph.norm(x, _OUTPUT_NORM), x))
+        self._spreads[OUTPUT_NORM] = Spread.of(self._watch(lambda graph, x: graph.norm(x, OUTPUT_NORM), x))
 
     def caches(self) -> None:
         """Cross-attention reads all of these for every token written, so they are kept in bytes."""
         graph = WhisperGraph(self._checkpoint, self._spreads)
         encoded = self._tokens(graph, "x")
         for index in self._layers:
-            levels = graph.keys_and_values(encoded, index, gain=1 / self._cache_steps(index).ravel())
+            levels = graph.keys_and_values(encoded, index, np.reciprocal(self._cache_steps(index)).ravel())
             cache = graph.op("QuantizeLinear", levels, np.array(1, np.float32), np.array(0, np.int8))
             cache = graph.op("Reshape", cache, np.array([-1, 2, self._heads, self._head_width]))
             graph.output(f"cache{index}", graph.op("Transpose", cache, perm=[1, 2, 0, 3]))
@@ -127,8 +126,7 @@ class _Builder:
 
         barred = np.zeros(self._checkpoint.config["vocab_size"], np.float32)
         barred[self._vocabulary.noises] = _NEVER
-        scores = graph.op("Add", graph.project(x, [_OUTPUT], _OUTPUT_NORM), barred)
-        graph.output("scores", graph.op("LogSoftmax", scores))
+        graph.output("scores", graph.token_scores(x, self._spreads[OUTPUT_NORM], barred))
         by_head = graph.op(
             "Reshape", graph.op("Concat", *queries, axis=1), np.array([0, -1, self._head_width])
         )

@@ -82,11 +82,7 @@ class Batch:
             cache[:, row, :, :count] = fresh
         # A merged token draws the attention of all those that it stands for.
         self._log_sizes[row, ..., :count] = np.log(encoded.sizes)
-        self._sound_tokens[row] = count
-
-    def rewind(self, row: int) -> None:
-        """Forget the tokens that the row was fed."""
-        self._fed[row] = 0
+        self._sound_tokens[row], self._fed[row] = count, 0
 
     def sizes(self, row: int) -> NDArray[np.intp]:
         return np.exp(self._log_sizes[row, 0, 0, : self._sound_tokens[row]]).round().astype(np.intp)

@@ -9,6 +9,7 @@ from onnx import helper
 from quoth.models.checkpoint import Checkpoint, Floats
 from quoth.models.graph import MICROSOFT, Graph, Value, quantise
 
+EMBEDDINGS, OUTPUT_NORM = "decoder.embed_tokens.weight", "decoder.layer_norm"
 _TINY = 1e-5
 _BYTE_LEVELS = 127
 _BYTE_ZERO = np.array(128, np.uint8)
@@ -72,17 +73,26 @@ class WhisperGraph(Graph):
             for layer, weight in zip(layers, weights, strict=True)
         ]
         weight, bias = np.concatenate(weights), np.concatenate(biases)
-        del weights
-        if self._spreads is None:
-            x = self.norm(x, norm) if norm else x
-            self.watch(layers[0], x)
-            return self.linear(x, weight, bias, quantised=False)
+        if self._spreads is not None:
+            return self._in_integers(x, self._spreads[layers[0]], weight, bias, norm, gain)
+        x = self.norm(x, norm) if norm else x
+        self.watch(layers[0], x)
+        return self.linear(x, weight, bias, quantised=False)
 
+    def token_scores(self, x: Value, spread: Spread, bias: Floats) -> Value:
+        """Log probabilities, from the last decoder layer's output. `spread` is of that after its norm."""
+        weight = self.tensor(EMBEDDINGS)
+        # What all tokens share changes no probability, but would take most of the levels.
+        weight -= weight.mean(axis=0)
+        return self.op("LogSoftmax", self._in_integers(x, spread, weight, bias, OUTPUT_NORM, 1))
+
+    def _in_integers(
+        self, x: Value, spread: Spread, weight: Floats, bias: Floats, norm: str | None, gain: Floats | float
+    ) -> Value:
         # A few channels are far larger than the rest, and would leave those no levels. So each is centred,
         # where a LayerNorm does that for nothing, and shares its range with its weights (SmoothQuant).
-        spread = self._spreads[layers[0]]
         shift = spread.mean if norm else 0
-        scale = np.sqrt(spread.reach(shift) / np.maximum(np.abs(weight).max(axis=0), _TINY))
+        scale = np.sqrt(spread.reach(shift) / np.maximum(weight.std(axis=0), _TINY))
         x = self.norm(x, norm, shift, scale) if norm else self.op("Mul", x, 1 / scale)
         bias += weight @ spread.mean
         weight *= scale

@@ -43,7 +43,7 @@ class Media:
         """The timestamp that a player shows as zero."""
         self.duration: Seconds | None = container.duration / av.time_base if container.duration else None
         self.check_length(self.duration or 0)
-        self._size = container.size
+        self._size = container.size or 0
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         try:
@@ -61,8 +61,10 @@ class Media:
         return max(ends, default=None)
 
     def _end_of(self, track: AudioStream) -> Seconds | None:
+        if tagged := _tagged_end(track, self.origin):
+            return tagged
         if not (track.duration and track.time_base):
-            return _tagged_end(track, self.origin) or self.duration
+            return self.duration
         length = float(track.duration * track.time_base)
         if (
             self.container.format.name in _GUESSED_LENGTH

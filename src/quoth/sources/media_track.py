@@ -13,8 +13,8 @@ from quoth.transcript import Seconds
 
 _JITTER_S = 0.2
 """Timestamps this close to the count of samples are taken to agree with it."""
-_DROPOUT_S = 1.0
-"""A longer jump forward is lost sound. A longer jump back is a clock that was started again."""
+_JUMP_S = 1.0
+"""A timestamp this far back, or this far past the end, is on another clock."""
 _CHUNK_S = 2
 """Frames are resampled this much at a time: one by one, the calls cost more than the work."""
 _LOUDEST = 4.0
@@ -29,7 +29,7 @@ class Track:
         """Samples up to here have been laid out."""
         self.lost: list[tuple[Seconds, Seconds]] = []
         self._origin = media.origin
-        self._latest = (media.duration or LONGEST_RECORDING_S) + _DROPOUT_S
+        self._latest = (media.duration or LONGEST_RECORDING_S) + _JUMP_S
         self._chunks: deque[tuple[int, Samples]] = deque()
         self._clock: Seconds = 0
         self._cursor = 0
@@ -69,13 +69,11 @@ class Track:
 
     def _add(self, frame: av.AudioFrame) -> None:
         time = self._clock if frame.time is None else frame.time - self._origin
-        if self._kind and (
-            time < self._clock - _DROPOUT_S or time > max(self._latest, self._clock + _DROPOUT_S)
-        ):
+        if self._kind and (time < self._clock - _JUMP_S or time > max(self._latest, self._clock + _JUMP_S)):
             # Files joined end to end, or a damaged timestamp: players carry straight on.
             self._origin += time - self._clock
             time = self._clock
-        if self._damaged or (self._kind and time > self._clock + _DROPOUT_S):
+        if self._damaged or (self._kind and time > self._clock + _JITTER_S):
             self.lost.append((self._clock, max(time, self._clock)))
 
         kind = frame.format.name, frame.layout.name, frame.sample_rate

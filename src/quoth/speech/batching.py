@@ -35,6 +35,8 @@ def decode_jobs(
             index = min(set(range(rows)) - running.keys())
             running[index] = Row(whisper, batch, index, merging, not exact, check).decode(job)
             wanted[index] = next(running[index])
+            if not job.vote.winner:  # Other windows wait for its vote, so it does not wait for a full batch.
+                break
         if not running:
             return
         check()

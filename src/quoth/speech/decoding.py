@@ -32,7 +32,7 @@ _INDIVISIBLE_S = 2
 """Halves of less speech than this would be parts of a phrase."""
 _SURE = 0.9
 _SHORT_S = 10
-"""With less speech than this and sparse padding, a language that is not sure is often wrong."""
+"""A shorter window is not worth merging. With sparse padding, its language is often wrong unless sure."""
 
 
 class Job(NamedTuple):
@@ -62,42 +62,48 @@ class Row:
     between_layers: Callable[[], None]
 
     def decode(self, job: Job) -> Steps[None]:
+        window, vote = job.window, job.vote
         # Encoding cannot wait for the vote, which needs it. Most guesses are right.
-        loaded: Schedule | None = self._load(job.window, job.vote.winner or "en", sparse=self.sparse)
-        if job.vote.awaits(job.number):
-            shares = yield from self._language_shares(job.vote)
-            if self.sparse and shares.max() < _SURE and job.window.speech_s < _SHORT_S:
-                self._load(job.window, "en", sparse=False)
-                shares, loaded = (yield from self._language_shares(job.vote)), None
-            job.vote.cast(job.number, shares * job.window.speech_s)
-        while not (language := job.vote.winner):
+        guess = self._schedule(window, vote.winner or "en")
+        opening = yield from self._open(window, guess, sparse=self.sparse)
+        reusable = True
+        if vote.awaits(job.number):
+            shares = self._language_shares(opening, vote)
+            if self.sparse and shares.max() < _SURE and window.duration < _SHORT_S:
+                in_full = yield from self._open(window, self.merging.english, sparse=False)
+                shares, reusable = self._language_shares(in_full, vote), False
+            vote.cast(job.number, shares * window.speech_s)
+        while not (language := vote.winner):
             yield None
-        if loaded != self.merging.for_language(language):
-            self._load(job.window, language, sparse=self.sparse)
+        if (schedule := self._schedule(window, language)) != guess or not reusable:
+            opening = yield from self._open(window, schedule, sparse=self.sparse)
 
-        words, missed = yield from self._hear(job.window, language, _SPLITS)
-        opening = [word._replace(opens=Break.CUE) for word in words[:1]]
-        job.deliver(Heard((*opening, *words[1:]), language, tuple(missed)))
+        words, missed = yield from self._hear(window, opening, language, _SPLITS)
+        first = [word._replace(opens=Break.CUE) for word in words[:1]]
+        job.deliver(Heard((*first, *words[1:]), language, tuple(missed)))
 
-    def _load(self, window: Window, language: str, *, sparse: bool) -> Schedule:
-        schedule = self.merging.for_language(language)
+    def _schedule(self, window: Window, language: str) -> Schedule:
+        return {} if window.duration < _SHORT_S else self.merging.for_language(language)
+
+    def _open(self, window: Window, schedule: Schedule, *, sparse: bool) -> Steps[Floats]:
+        """Load the window and take the first step, which scores the languages, and there being no speech."""
         encoded = self.whisper.encoder(window.samples, schedule, self.between_layers, sparse=sparse)
         self.batch.load(self.index, encoded)
-        return schedule
+        del encoded  # It would be held for as long as this waits.
+        scores = yield self.whisper.vocabulary.start
+        return scores.copy()
 
-    def _start(self) -> Steps[Floats]:
-        self.batch.rewind(self.index)
-        return (yield self.whisper.vocabulary.start)
-
-    def _language_shares(self, vote: Vote) -> Steps[Floats]:
-        scores = (yield from self._start())[[self.whisper.vocabulary.languages[c] for c in vote.candidates]]
+    def _language_shares(self, opening: Floats, vote: Vote) -> Floats:
+        scores = opening[[self.whisper.vocabulary.languages[language] for language in vote.candidates]]
         odds: Floats = np.exp(scores - scores.max())
         return odds / float(odds.sum())
 
-    def _hear(self, window: Window, language: str, splits: int) -> Steps[tuple[list[Word], list[Stretch]]]:
-        """The words of the window that is loaded, and the stretches of it that gave none."""
+    def _hear(
+        self, window: Window, opening: Floats, language: str, splits: int
+    ) -> Steps[tuple[list[Word], list[Stretch]]]:
+        """The words of the window that is open, and the stretches of it that gave none."""
         vocabulary = self.whisper.vocabulary
-        no_speech = float(np.exp((yield from self._start())[vocabulary.no_speech]))
+        no_speech = float(np.exp(opening[vocabulary.no_speech]))
         tokens, scores, ended = yield from self._write(language)
         attention = self.batch.attention(self.index, len(tokens) + 1)
         noise = guard.is_noise(no_speech, scores)
@@ -105,12 +111,13 @@ class Row:
         starts = token_starts(attention[:, : kept + 1], self.batch.sizes(self.index), window)
         skipped = guard.skipped(window, starts)
 
-        if splits and (skipped or not ended) and window.speech_s > _INDIVISIBLE_S:
+        suspect = skipped or not ended or guard.is_thin(window, tokens)
+        if splits and suspect and window.speech_s > _INDIVISIBLE_S:
             words: list[Word] = []
             missed: list[Stretch] = []
             for half in window.halves():
-                self._load(half, language, sparse=self.sparse)
-                more_words, more_missed = yield from self._hear(half, language, splits - 1)
+                opening = yield from self._open(half, self._schedule(half, language), sparse=self.sparse)
+                more_words, more_missed = yield from self._hear(half, opening, language, splits - 1)
                 words += more_words
                 missed += more_missed
             return words, missed

@@ -12,6 +12,8 @@ _LOOP_TOKENS, _LOOP_TURNS = 24, 3
 _LONGEST_TURN_TOKENS = 60
 _SKIPPED_S = 6.0
 """This much speech without a new token is no hesitation."""
+_SLOWEST_TOKENS_A_SECOND = 1.8
+"""Pauses aside, English has about four, and other languages more."""
 _NO_SPEECH, _DOUBTFUL_SCORE = 0.6, -1.0
 """Whisper's own rule, in its probability of no speech and the text's mean log probability."""
 
@@ -28,8 +30,13 @@ def repeated_tail(tokens: Sequence[int]) -> int:
 
 def skipped(window: Window, starts: Sequence[int]) -> list[Window]:
     """The parts of the window that have much speech and no token."""
-    parts = (window[start:stop] for start, stop in pairwise([*starts, len(window)]))
+    parts = (window[start:stop] for start, stop in pairwise([0, *starts, len(window)]))
     return [part for part in parts if part.speech_s > _SKIPPED_S]
+
+
+def is_thin(window: Window, tokens: Sequence[int]) -> bool:
+    """A skip may not show as a gap: where a sentence is said twice, one copy is spread over both."""
+    return window.speech_s > max(_SKIPPED_S, len(tokens) / _SLOWEST_TOKENS_A_SECOND)
 
 
 def is_noise(no_speech: float, scores: Sequence[float]) -> bool:

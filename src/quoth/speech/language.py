@@ -10,6 +10,9 @@ from quoth.models.whisper_vocabulary import Vocabulary
 
 VOTERS = 3
 """Windows that are asked: more than one, since a lecture may open with a greeting in another language."""
+_UNLIKELY = frozenset({"br", "cy", "haw", "jw", "la", "mi", "nn", "sa"})
+"""Seldom the language of a lecture, but Whisper's guess for an odd voice: Latin for Italian, say."""
+_UNLIKELY_ODDS = 0.05
 
 
 def known_language(language: str, vocabulary: Vocabulary) -> str:
@@ -32,7 +35,8 @@ class Vote:
         return window < len(self._ballots)
 
     def cast(self, window: int, weights: Floats) -> None:
-        self._ballots[window] = weights
+        odds = [_UNLIKELY_ODDS if language in _UNLIKELY else 1 for language in self.candidates]
+        self._ballots[window] = weights * np.array(odds, np.float32)
 
     @property
     def winner(self) -> str | None:

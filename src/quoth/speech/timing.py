@@ -30,7 +30,9 @@ def token_starts(attention: Floats, sizes: NDArray[np.intp], window: Window) -> 
     before, after = edged[..., :-2], edged[..., 2:]
     median = np.clip(scores, np.minimum(before, after), np.maximum(before, after))
     unmerged = np.repeat(median.mean(axis=0), sizes[: scores.shape[-1]], axis=1)
-    return [column * TOKEN_SAMPLES // FRAME_SAMPLES for column in warp(unmerged[:, :length])]
+    # A neutral row takes whatever comes before the first word.
+    columns = warp(np.pad(unmerged[:, :length], ((1, 0), (0, 0))))[1:]
+    return [column * TOKEN_SAMPLES // FRAME_SAMPLES for column in columns]
 
 
 def warp(scores: Floats) -> list[int]:

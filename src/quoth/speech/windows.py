@@ -14,11 +14,11 @@ from quoth.transcript import Seconds
 
 _WINDOW_FRAMES = int(29 / FRAME_S)
 """Whisper reads 30 s, and ends a window more surely if there is some padding."""
-_SEARCH_FRAMES = int(7 / FRAME_S)
+_SEARCH_FRAMES = int(12 / FRAME_S)
 """How far back from a full window to look for a pause: most sentences are shorter."""
 _LEAST_SPEECH_S = 0.15
 """Less than this in a whole window is a click or a cough, for which Whisper would invent a word."""
-_PAUSE_FRAMES = 15
+_PAUSE_FRAMES = 21
 """Quiet is averaged over this much, so that the gap between sentences beats that before a plosive."""
 _LOUDNESS_WEIGHT = 0.1
 """Loudness decides only where the detector is sure of speech throughout."""
@@ -49,6 +49,10 @@ class Window:
     @property
     def voiced(self) -> NDArray[np.bool_]:
         return self.chances >= SPEECH_ENDS
+
+    @property
+    def duration(self) -> Seconds:
+        return len(self) * FRAME_S
 
     @property
     def speech_s(self) -> Seconds:

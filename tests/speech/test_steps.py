@@ -1,0 +1,64 @@
+"""The steps that need no model."""
+
+from itertools import combinations_with_replacement, product
+
+import numpy as np
+import pytest
+
+from quoth.speech import guard
+from quoth.speech.language import Vote
+from quoth.speech.timing import warp
+from quoth.speech.voice import FRAME_S, FRAME_SAMPLES
+from quoth.speech.windows import Window
+
+
+def window(chances):
+    frames = np.ones((len(chances), FRAME_SAMPLES), np.float32)
+    return Window(frames, np.arange(len(chances)), np.array(chances, np.float32))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_warping_finds_the_best_of_all_paths(seed):
+    scores = np.random.default_rng(seed).standard_normal((4, 7)).astype(np.float32)
+
+    def total(starts, diagonal):
+        stops = [*(start + 1 - step for start, step in zip(starts[1:], diagonal, strict=True)), 7]
+        parts = [row[start:stop] for row, start, stop in zip(scores, starts, stops, strict=True)]
+        return sum(part.sum() if len(part) else -np.inf for part in parts)
+
+    starts = ([0, *later] for later in combinations_with_replacement(range(7), 3))
+    assert warp(scores) == max(product(starts, product([0, 1], repeat=3)), key=lambda path: total(*path))[0]
+
+
+def test_a_loop_is_cut_to_its_first_turn_and_a_stammer_is_not():
+    assert guard.repeated_tail([1, 2, 3, *[7, 8] * 12]) == 22
+    assert guard.repeated_tail([1, *list(range(10, 20)) * 3]) == 20
+    assert guard.repeated_tail([1, 2, 3, *[7, 8] * 4]) == 0
+
+
+def test_long_speech_without_a_token_is_a_skip_and_a_long_pause_is_not():
+    starts = [0, 10, 260, 290]
+    (skip,) = guard.skipped(window([1] * 300), starts)
+    assert skip.stretch == pytest.approx((10 * FRAME_S, 260 * FRAME_S))
+    assert guard.skipped(window([1] * 50 + [0] * 200 + [1] * 50), starts) == []
+
+
+def test_a_window_is_halved_in_its_longest_pause():
+    first, second = window([1] * 110 + [0] * 3 + [1] * 50 + [0] * 21 + [1] * 116).halves()
+    assert (len(first), len(second)) == (173, 127)
+
+
+@pytest.mark.parametrize(("weights", "winner"), [([12, 7], "it"), ([20, 0.1], "la")])
+def test_latin_needs_a_clear_majority(weights, winner):
+    vote = Vote(["la", "it"], voters=1)
+    vote.cast(0, np.array(weights))
+    assert vote.winner == winner
+
+
+def test_a_greeting_in_another_language_is_outvoted():
+    vote = Vote(["en", "de"], voters=3)
+    for voter, weights in [(0, [25, 0]), (2, [2, 24])]:
+        vote.cast(voter, np.array(weights))
+        assert vote.winner is None
+    vote.cast(1, np.array([1, 25]))
+    assert vote.winner == "de"
