@@ -1,0 +1,21 @@
+PYTHON ?= python3
+
+.PHONY: demo test
+
+demo: .venv-demo/installed
+	.venv-demo/bin/quoth add examples/course --library demo.quoth
+	.venv-demo/bin/quoth ask "What is aliasing?" --library demo.quoth
+
+test: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.venv/bin/pytest -q
+
+# The demo has an environment of its own, so that it does not wait for PyTorch, which only tests need.
+.venv/installed: EXTRAS = [dev]
+%/installed: pyproject.toml
+	$(PYTHON) -m venv $*
+	$*/bin/python -m pip install --quiet --editable ".$(EXTRAS)"
+	touch $@

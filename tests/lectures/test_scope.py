@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pytest
+
+from quoth.lectures.scope import matching, mentioned
+from quoth.source import Kind, Source, State
+
+
+def sources(*names):
+    return [
+        Source(at, name, Path("/courses", name), Kind.CAPTIONS, State.READY) for at, name in enumerate(names)
+    ]
+
+
+COURSE = sources(
+    "dsp/week1/lec1a.srt", "dsp/week1/lec1b.srt", "dsp/week10/Lecture 07 [v2].mp4", "dsp/lec10.srt"
+)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        ("week1", [0, 1]),
+        ("week1/", [0, 1]),
+        ("/courses/dsp/week10", [2]),
+        ("lec1a", [0]),
+        ("lec1", [0, 1]),
+        ("lec1*", [0, 1, 3]),
+        ("*.MP4", [2]),
+        ("Lecture 07 [v2].mp4", [2]),
+        ("week2", []),
+    ],
+)
+def test_a_pattern_picks_folders_and_recordings(pattern, expected):
+    assert [source.id for source in matching(COURSE, pattern)] == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "rest", "expected"),
+    [
+        ("In lecture 7, what is a pole?", "what is a pole?", [2]),
+        ("what is a pole in lecture one", "what is a pole", [0, 1]),
+        ("what is a pole in lecture 1b", "what is a pole", [1]),
+        ("poles from week 10", "poles", [2]),
+        ("Was ist ein Pol in Vorlesung 10", "Was ist ein Pol", [3]),
+        ("what is a pole in lecture 99", "what is a pole", []),
+        ("what is a pole in chapter 3", "what is a pole in chapter 3", [0, 1, 2, 3]),
+    ],
+)
+def test_a_question_can_name_its_lecture(question, rest, expected):
+    asked, scoped = mentioned(question, COURSE)
+    assert (asked, [source.id for source in scoped]) == (rest, expected)
+
+
+def test_files_that_only_begin_with_a_number_are_lectures():
+    assert [s.id for s in mentioned("poles in lecture 2", sources("01-intro.mp4", "02-poles.mp4"))[1]] == [1]

@@ -1,0 +1,66 @@
+import pytest
+from caption_files import srt
+from hypothesis import given
+from hypothesis import strategies as st
+
+from quoth import Library, UsageError
+
+CUES = (
+    "Today we meet the z-transform of x(t), and then the fast",
+    "Fourier transform. Pi is about 3.14 for us.",
+    "In C++ you would use std::map for that.",
+    "In C you write it yourself.",
+    "A NOT gate inverts its input. Gates are cheap, and the café is near.",
+    "The transform is fast.",
+)
+
+
+@pytest.fixture(scope="module")
+def talk(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("search")
+    (folder / "talk.srt").write_text(srt(*CUES), "utf-8")
+    with Library(folder / "library") as library:
+        library.add(folder / "talk.srt")
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ('"fast Fourier transform"', ["fast Fourier transform."]),
+        ("“transform is fast”", ["The transform is fast."]),
+        ('"Fourier fast"', []),
+        ("x(t)", ["x(t),"]),
+        ("3.14", ["3.14"]),
+        ("std::map", ["std::map"]),
+        ("C++", ["In C++"]),
+        ("C", ["In C you write"]),
+        ("NOT gate", ["NOT gate"]),
+        ('"inverts', ["inverts"]),
+        ("gate", ["NOT gate", "Gates are"]),
+        ('"gate"', ["NOT gate"]),
+        ("CAFE", ["café"]),
+        ("'; DROP TABLE sources", []),
+    ],
+)
+def test_words_are_found_as_said(talk, words, said):
+    moments = talk.search(words)
+    assert len(moments) == len(said)
+    assert all(part in moment.text for part, moment in zip(said, moments, strict=True))
+
+
+@given(
+    st.text(max_size=30)
+    | st.lists(st.sampled_from(" ".join(CUES).split() + list('"*(:-')), max_size=4).map(" ".join)
+)
+def test_any_search_gives_stored_words_with_their_times(talk, text):
+    try:
+        moments = talk.search(text)
+    except UsageError as error:
+        assert "no words" in str(error)
+        return
+    words = talk.transcript("talk.srt").words
+    for moment in moments:
+        assert moment.text.split() == [
+            w.text for w in words if moment.start <= w.start and w.end <= moment.end
+        ]
