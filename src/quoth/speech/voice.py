@@ -20,7 +20,11 @@ SPEECH_STARTS, SPEECH_ENDS = 0.5, 0.35
 """The detector's probabilities, with the gap between them that its authors advise."""
 _MARGIN_FRAMES = 12
 """Kept on each side of speech: the detector is late for soft beginnings, and early for fading ends."""
-_CONTEXT_SAMPLES, _STATE_SHAPE = 64, (1, 1, 128)
+_BRIDGE_FRAMES = 48
+"""A gap of up to this, past the margin, is kept whole: it may be a few words that the detector missed."""
+_RUN_UP_FRAMES = 16
+_CONTEXT_SAMPLES = 64
+_FRESH_STATE = np.zeros((1, 1, 128), np.float32)
 _QUIET_PEAK = 0.1
 """In full scales. Both models begin to miss words in sound that stays under this."""
 _SILENT_PEAK = 1e-5
@@ -51,7 +55,7 @@ def _model() -> Session:
 class _Detector:
     def __init__(self) -> None:
         self._context = np.zeros(_CONTEXT_SAMPLES, np.float32)
-        self._hidden = self._cell = np.zeros(_STATE_SHAPE, np.float32)
+        self._run_up = np.zeros((0, _CONTEXT_SAMPLES + FRAME_SAMPLES), np.float32)
         self._peak = 0.0
 
     def __call__(self, frames: Samples) -> Floats:
@@ -62,22 +66,23 @@ class _Detector:
         frames = frames * gain_for(self._peak)
         contexts = np.vstack([self._context, frames[:, -_CONTEXT_SAMPLES:]])
         self._context = contexts[-1]
-        chances, self._hidden, self._cell = _model()(
-            input=np.hstack([contexts[:-1], frames]), h=self._hidden, c=self._cell
-        )
-        return chances.ravel()
+        # Each block starts afresh, a little early: with its state carried on, the detector comes to take a
+        # steady voice for background.
+        rows = np.vstack([self._run_up, np.hstack([contexts[:-1], frames])])
+        self._run_up = rows[-_RUN_UP_FRAMES:]
+        return _model()(input=rows, h=_FRESH_STATE, c=_FRESH_STATE)[0].ravel()[-len(frames) :]
 
 
 def speech_frames(blocks: Iterable[Samples]) -> Iterator[Frame]:
     """The frames that hold speech or lie beside it, from blocks of `[tracks, BLOCK_SAMPLES]`."""
-    before: deque[Frame] = deque(maxlen=_MARGIN_FRAMES)
-    speaking, margin = False, 0
+    before: deque[Frame] = deque(maxlen=_BRIDGE_FRAMES + 1)
+    speaking, spoke, margin = False, False, 0
     for frame in _frames(blocks):
         speaking = frame.chance >= (SPEECH_ENDS if speaking else SPEECH_STARTS)
         if speaking:
-            yield from before
+            yield from before if spoke and len(before) <= _BRIDGE_FRAMES else list(before)[-_MARGIN_FRAMES:]
             before.clear()
-            margin = _MARGIN_FRAMES + 1
+            spoke, margin = True, _MARGIN_FRAMES + 1
         if margin:
             margin -= 1
             yield frame
