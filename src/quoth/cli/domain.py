@@ -10,16 +10,21 @@ from quoth.errors import UsageError
 from quoth.tables import LANGUAGES
 from quoth.tables.catalogue import read_domain
 
-app = typer.Typer(help="Write out, verify and fit the patterns for the library's tables.", no_args_is_help=True)
+app = typer.Typer(
+    help="Write out, verify and fit the patterns for the library's tables.", no_args_is_help=True
+)
 
 OutputOption = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new file; standard output by default.")
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="A new file; standard output by default."),
 ]
 
 
 @app.command()
 def draft(
-    language: Annotated[list[str] | None, typer.Option(metavar="xx", help="en (the default), it, de or es; may be repeated.")] = None,
+    language: Annotated[
+        list[str] | None, typer.Option(metavar="xx", help="en (the default), it, de or es; may be repeated.")
+    ] = None,
     output: OutputOption = None,
     folder: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
@@ -45,7 +50,9 @@ def check(
     redundant = list(redundancies(domain))
     for problem in (*errors, *redundant):
         typer.echo(str(problem))
-    typer.echo(f"{len(domain.relations)} relations; errors: {len(errors)}; patterns not minimal: {len(redundant)}")
+    typer.echo(
+        f"{len(domain.relations)} relations; errors: {len(errors)}; patterns not minimal: {len(redundant)}"
+    )
     if errors:
         raise typer.Exit(1)
 
@@ -53,7 +60,9 @@ def check(
 @app.command()
 def train(
     questions: Annotated[Path, typer.Argument(help="JSON lines with text and relations.")],
-    domain: Annotated[Path | None, typer.Option(metavar="FILE", help="The domain file to start from.")] = None,
+    domain: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The domain file to start from.")
+    ] = None,
     output: OutputOption = None,
     folder: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:

@@ -27,7 +27,9 @@ def requests(
     from quoth.tables.catalogue import read_domain
     from quoth.tables.labelled import read_requests
 
-    results = evaluate_requests(read_requests(train), read_requests(test), engine.value, domain and read_domain(domain))
+    results = evaluate_requests(
+        read_requests(train), read_requests(test), engine.value, domain and read_domain(domain)
+    )
     if as_json:
         typer.echo(json.dumps({condition: scores.to_json() for condition, scores in results.items()}))
         return

@@ -54,17 +54,25 @@ def train_engine(engine: str, examples: Sequence[Example], domain: Domain | None
         from quoth.tables.learning import Learnt
 
         # It learns which words matter by itself; a written pattern is one more example of its relation.
-        patterns = [Example(" ".join(words), frozenset({r.name})) for r in written or () for words in r.patterns]
+        patterns = [
+            Example(" ".join(words), frozenset({r.name})) for r in written or () for words in r.patterns
+        ]
         return Learnt.fit([*examples, *patterns]).predict
     questions = [(phrase(example.text), example.relations) for example in examples]
     relations = mine(questions) if written is None else written
-    fitted = EditDistanceEngine(with_threshold(relation, questions, entailment_score) for relation in relations)
-    return lambda texts: [frozenset(match.relation for match in fitted.entailed(phrase(text))) for text in texts]
+    fitted = EditDistanceEngine(
+        with_threshold(relation, questions, entailment_score) for relation in relations
+    )
+    return lambda texts: [
+        frozenset(match.relation for match in fitted.entailed(phrase(text))) for text in texts
+    ]
 
 
 def score(predict: Predictor, examples: Sequence[Example]) -> Scores:
     pairs = zip(predict([example.text for example in examples]), examples, strict=True)
-    right, given, wanted = np.array([(len(found & e.relations), len(found), len(e.relations)) for found, e in pairs]).T
+    right, given, wanted = np.array(
+        [(len(found & e.relations), len(found), len(e.relations)) for found, e in pairs]
+    ).T
     return Scores(ratio(right, given), ratio(right, wanted), ratio(2 * right, given + wanted))
 
 

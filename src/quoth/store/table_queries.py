@@ -46,27 +46,39 @@ class SheetReader:
             connection.set_progress_handler(lambda: time.monotonic() > deadline, STEPS_BETWEEN_CHECKS)
             usual_length = connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
             try:
-                return connection.execute(f"{self._prefix}{sql} LIMIT {limit}", [*self._sheet_names, *parameters]).fetchall()
+                return connection.execute(
+                    f"{self._prefix}{sql} LIMIT {limit}", [*self._sheet_names, *parameters]
+                ).fetchall()
             except (sqlite3.Error, OverflowError) as error:
                 if time.monotonic() > deadline:
-                    raise UsageError(f"The tables took over {MAX_SECONDS:g} s to answer; narrow the question.") from error
+                    raise UsageError(
+                        f"The tables took over {MAX_SECONDS:g} s to answer; narrow the question."
+                    ) from error
                 raise UsageError(f"the SQL cannot be run: {error}") from error
             finally:
                 connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, usual_length)
                 connection.set_progress_handler(None, 0)
                 connection.set_authorizer(None)
 
-    def _authorise(self, action: int, table: str | None, column: str | None, database: str | None, _: str | None) -> int:
+    def _authorise(
+        self, action: int, table: str | None, column: str | None, database: str | None, _: str | None
+    ) -> int:
         # Counting a view's rows is reported as reading no column of it, in no database.
         is_view = not database and not column and (table or "").lower() in self._names
         is_read = action == sqlite3.SQLITE_READ and (table in self._stored or is_view)
-        return sqlite3.SQLITE_OK if is_read or action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION) else sqlite3.SQLITE_DENY
+        return (
+            sqlite3.SQLITE_OK
+            if is_read or action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION)
+            else sqlite3.SQLITE_DENY
+        )
 
 
 def _definition(view: View) -> str:
     count = len(view.sheets)
     selects = [
-        f"SELECT *, ?, rowid * {count} + {part} FROM main.sheet_{sheet}" if count > 1 else f"SELECT *, rowid FROM main.sheet_{sheet}"
+        f"SELECT *, ?, rowid * {count} + {part} FROM main.sheet_{sheet}"
+        if count > 1
+        else f"SELECT *, rowid FROM main.sheet_{sheet}"
         for part, sheet in enumerate(view.sheets)
     ]
     columns = ", ".join(map(quoted, [*view.columns, "_rowid_"]))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from quoth.tables.lexicon import Lexicon
 from quoth.tables.meaning import nearness
 from quoth.tables.relations import Match, Relation, is_slot
-from quoth.tables.words import root, Phrase, singular
+from quoth.tables.words import Phrase, root, singular
 
 if TYPE_CHECKING:
     from quoth.tables.learning import Learnt
@@ -54,7 +54,9 @@ class AlignmentEngine:
 
     def score(self, question: Sequence[str], pattern: Phrase) -> float:
         stems = [self._stem(word) for word in question]
-        return max((self._align(question, stems, pattern, start)[0] for start in range(len(stems))), default=0)
+        return max(
+            (self._align(question, stems, pattern, start)[0] for start in range(len(stems))), default=0
+        )
 
     def suggested(self, question: Sequence[str], unexplained: Collection[int]) -> list[Match]:
         learnt = self._learnt.explain(question, unexplained) if self._learnt else []
@@ -73,7 +75,9 @@ class AlignmentEngine:
         positions: list[int] = []
         credit, is_derived = 0.0, False
         for word in pattern:
-            position = self._next(question, stems, word, positions[-1] + 1 if positions else start, bool(positions))
+            position = self._next(
+                question, stems, word, positions[-1] + 1 if positions else start, bool(positions)
+            )
             if position is None:
                 continue
             positions.append(position)
@@ -82,7 +86,9 @@ class AlignmentEngine:
             credit += self._weight(word) * (1 if is_same else DERIVED_WORD_CREDIT)
         return credit / sum(map(self._weight, pattern)), tuple(positions), is_derived
 
-    def _next(self, question: Sequence[str], stems: Sequence[str], word: str, start: int, may_skip: bool) -> int | None:
+    def _next(
+        self, question: Sequence[str], stems: Sequence[str], word: str, start: int, may_skip: bool
+    ) -> int | None:
         for position in range(start, min(start + 1 + may_skip * MAX_GAP_WORDS, len(question))):
             found = question[position]
             # Stems would make "ring" of "r" or "on" of "one"; function words must be there as they are.

@@ -1,6 +1,6 @@
 """Answering from one set of sheets and domain files."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -27,7 +27,7 @@ from quoth.tables.relations import Engine, Relation
 from quoth.tables.schema import Kind
 from quoth.tables.tagging import Tagged, Tagger, pattern_words
 from quoth.tables.values import ValueIndex
-from quoth.tables.words import root, Phrases, phrase
+from quoth.tables.words import Phrases, phrase, root
 
 MAX_ROWS = 1_000
 MAX_QUESTION_WORDS = 60
@@ -35,15 +35,21 @@ MAX_QUESTION_WORDS = 60
 VALUES_IN_TEXT = 12
 LANGUAGE_MARGIN = 2
 """In known words. An English title can outvote the Italian question round it by about this much."""
+GUESS_COST = 3
+"""More than a word can earn, so that the language in which none needs guessing at wins."""
 NEAR_TIE = 0.04
 CERTAIN, AMBIGUOUS, GUESSED = 0.95, 0.75, 0.7
 
 
 class Answerer:
-    def __init__(self, store: TableStore, sheets: Sequence[StoredSheet], domains: Sequence[StoredDomain]) -> None:
+    def __init__(
+        self, store: TableStore, sheets: Sequence[StoredSheet], domains: Sequence[StoredDomain]
+    ) -> None:
         self._store = store
         self.schema = build_schema(sheets, store)
-        views = [View(t.name, [c.name for c in t.fields if not c.expression], t.sheets) for t in self.schema.tables]
+        views = [
+            View(t.name, [c.name for c in t.fields if not c.expression], t.sheets) for t in self.schema.tables
+        ]
         self.reader = SheetReader(store.database, views)
         self.binding = Binding(self.schema, self.reader)
         for stored in domains:
@@ -52,21 +58,27 @@ class Answerer:
         self._taggers: dict[str, Tagger] = {}
 
     def answer(self, question: str, now: datetime, language: str | None) -> TableAnswer | None:
-        readings = (self.plans(question, now, candidate) for candidate in languages_of(question, language))
+        candidates = languages_of(question, language)
+        readings = (
+            self._plans(question, now, other, may_guess=other == candidates[0]) for other in candidates
+        )
         plans = max(filter(None, readings), key=lambda found: found[0].score, default=None)
         return self._answered(plans) if plans else None
 
-    def plans(self, question: str, now: datetime, language: str) -> list[Plan]:
+    def _plans(self, question: str, now: datetime, language: str, *, may_guess: bool) -> list[Plan]:
         tagger = self.tagger(language)
         tagged = tagger.tag(tagger.words(question), now.date())
         if any(all(isinstance(m, Operator) and m.name == "explain" for m in slot) for slot in tagged.slots):
             return []
         if tagged.unexplained:
-            guessed = guess(tagged, tagger) if _is_anchored(tagged) else None
+            guessed = guess(tagged, tagger) if may_guess and _is_anchored(tagged) else None
             if guessed is None:
                 return []
             tagged.slots = sorted(tagged.slots + guessed, key=lambda slot: slot[0].start)
-        return interpretations(tagged, tagger, now)
+        plans = interpretations(tagged, tagger, now)
+        for plan in plans:
+            plan.score -= GUESS_COST * len(tagged.unexplained)
+        return plans
 
     def relations(self, language: str) -> list[Relation]:
         return self.binding.relations(draft(self.schema, lexicon(language)), language)
@@ -100,9 +112,16 @@ class Answerer:
     def _engine(self, entailed: Sequence[Relation], language: str) -> Engine:
         if self.binding.engine == "edit-distance":
             return EditDistanceEngine(entailed)
-        glosses = {f"ask:{c.path}": [" ".join(c.words)] for c in self.schema.fields if c.words and c.kind is not Kind.KEY}
+        glosses = {
+            f"ask:{c.path}": [" ".join(c.words)]
+            for c in self.schema.fields
+            if c.words and c.kind is not Kind.KEY
+        }
         for table in self.schema.tables:
-            names = [" ".join(table.words), *(table.label.words if table.label and "title" not in table.label.concepts else ())]
+            names = [
+                " ".join(table.words),
+                *(table.label.words if table.label and "title" not in table.label.concepts else ()),
+            ]
             glosses |= {f"ask:{table.name}": list(filter(None, names))} if any(names) else {}
         learnt = None
         if self._weights:
@@ -142,18 +161,17 @@ class Answerer:
         )
 
 
-def languages_of(question: str, language: str | None) -> Iterator[str]:
+def languages_of(question: str, language: str | None) -> list[str]:
     """The languages worth trying, the likeliest first. In a wrong one, words go unexplained."""
     words = phrase(question)
     if not 0 < len(words) <= MAX_QUESTION_WORDS:
-        return
+        return []
     if language in LANGUAGES:
-        yield language
-        return
-    hits = {other: sum(word in lexicon(other).grammar_words for word in words) for other in LANGUAGES}
+        return [language]
+    hits = {other: sum(lexicon(other).familiarity(word) for word in words) for other in LANGUAGES}
     best = max(hits.values())
     ranked = sorted(LANGUAGES, key=lambda other: -hits[other])
-    yield from (other for other in ranked if hits[other] >= max(best - LANGUAGE_MARGIN, (best + 1) // 2))
+    return [other for other in ranked if hits[other] >= max(best - LANGUAGE_MARGIN, best / 2)]
 
 
 def _is_anchored(tagged: Tagged) -> bool:
@@ -166,12 +184,22 @@ def _is_anchored(tagged: Tagged) -> bool:
 
 
 def _tidy(cell: Cell | bytes) -> Cell:
-    return whole_if_possible(cell) if isinstance(cell, float) else cell.hex() if isinstance(cell, bytes) else cell
+    return (
+        whole_if_possible(cell)
+        if isinstance(cell, float)
+        else cell.hex()
+        if isinstance(cell, bytes)
+        else cell
+    )
 
 
 def _text(rows: Sequence[tuple[Cell, ...]], is_truncated: bool) -> str:
-    said = list(dict.fromkeys(", ".join("(empty)" if cell is None else str(cell) for cell in row) for row in rows))
+    said = list(
+        dict.fromkeys(", ".join("(empty)" if cell is None else str(cell) for cell in row) for row in rows)
+    )
     if not said:
         return "Nothing in the tables matches."
     more = len(said) - VALUES_IN_TEXT
-    return "; ".join(said[:VALUES_IN_TEXT]) + ("; and more" if is_truncated else f"; and {more} more" * (more > 0))
+    return "; ".join(said[:VALUES_IN_TEXT]) + (
+        "; and more" if is_truncated else f"; and {more} more" * (more > 0)
+    )

@@ -59,12 +59,19 @@ def trained_text(answerer: Answerer, domain: Domain, examples: Sequence[Example]
     for name in sorted({name for example in examples for name in example.relations}):
         role, _, subject = name.partition(":")
         if role != "op" and (subject not in subjects or role not in ("ask", "given", "where")):
-            raise UsageError(f"The questions name {name!r}, which is no relation here; `quoth domain draft` lists them.")
+            raise UsageError(
+                f"The questions name {name!r}, which is no relation here; `quoth domain draft` lists them."
+            )
     document = tomlkit.parse(domain.text)
     sections = document.setdefault("relations", tomlkit.table(is_super_table=True))
-    by_language = {e.language: [other for other in examples if other.language == e.language] for e in {x.language: x for x in examples}.values()}
+    by_language = {
+        e.language: [other for other in examples if other.language == e.language]
+        for e in {x.language: x for x in examples}.values()
+    }
     for language, own in by_language.items():
-        for name, settings in _fitted(answerer, own, language, fit_thresholds=len(own) == max(map(len, by_language.values()))):
+        for name, settings in _fitted(
+            answerer, own, language, fit_thresholds=len(own) == max(map(len, by_language.values()))
+        ):
             sections.setdefault(name, tomlkit.table()).update(settings)
     if answerer.binding.engine == "default":
         document.pop("examples", None)
@@ -101,7 +108,9 @@ def _fitted(
         count = sum(relation.name in example.relations for example in examples)
         if fit_thresholds and count >= MIN_EXAMPLES_TO_FIT and relation.name.startswith(("ask:", "where:")):
             widened = type(relation)(relation.name, (*relation.patterns, *new), relation.threshold)
-            if threshold := with_threshold(widened, questions, aligner.score if is_default else entailment_score).threshold:
+            if threshold := with_threshold(
+                widened, questions, aligner.score if is_default else entailment_score
+            ).threshold:
                 settings["threshold"] = round(threshold, 3)
         if settings:
             yield relation.name, settings

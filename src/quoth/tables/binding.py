@@ -40,7 +40,11 @@ class Binding:
             *((self._join, pair) for pair in domain.joins.items()),
             *((self._label, pair) for pair in domain.labels.items()),
             *((self._relation, (r,)) for r in sorted(domain.relations, key=lambda r: r.sql is None)),
-            *((self._synonyms, (name, value)) for name, values in domain.synonyms.items() for value in values),
+            *(
+                (self._synonyms, (name, value))
+                for name, values in domain.synonyms.items()
+                for value in values
+            ),
         ]
         for step, arguments in steps:
             try:
@@ -109,7 +113,11 @@ class Binding:
     def _slotted(self, domain: Domain, written: WrittenRelation, words: Phrase) -> Iterator[str]:
         for word in words:
             is_column = is_slot(word) and word not in _ENTITY_CLASSES
-            yield self.schema.class_of(self._column(domain, word[1:-1], written.name, word)) if is_column else word
+            yield (
+                self.schema.class_of(self._column(domain, word[1:-1], written.name, word))
+                if is_column
+                else word
+            )
 
     def _define(self, domain: Domain, written: WrittenRelation, sql: str) -> str:
         """A condition or a column from SQL, which must be one expression over its table."""
@@ -117,7 +125,9 @@ class Binding:
         table_name, _, name = path.rpartition(".")
         table = self._find(domain, table_name or path, written.name)
         if not isinstance(table, Table) or not table_name or path.lower() in map(str.lower, self.subjects()):
-            raise domain.error(f"name it {role}:table.something, with a name that no column has", written.name)
+            raise domain.error(
+                f"name it {role}:table.something, with a name that no column has", written.name
+            )
         try:
             # In both places it parses only if it closes no bracket that it did not open.
             for test in (f"({sql}\n)", f"CASE WHEN {sql}\nTHEN 1 END"):
@@ -128,6 +138,10 @@ class Binding:
         if role == "where":
             self.schema.filters.append(Filter(name, table, sql))
         else:
-            types = (CellType.TEXT, Kind.TEXT) if isinstance(sample[0][0], str) else (CellType.NUMBER, Kind.NUMBER)
+            types = (
+                (CellType.TEXT, Kind.TEXT)
+                if isinstance(sample[0][0], str)
+                else (CellType.NUMBER, Kind.NUMBER)
+            )
             table.fields.append(Field(table, name, *types, header_words(name, "en"), expression=sql))
         return f"{table.name}.{name}"

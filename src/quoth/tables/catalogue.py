@@ -69,7 +69,12 @@ class Tables:
         return LANGUAGES if self._store.ids(None)[0] else ()
 
     def answer(
-        self, question: str, *, now: datetime, language: str | None = None, sources: Collection[int] | None = None
+        self,
+        question: str,
+        *,
+        now: datetime,
+        language: str | None = None,
+        sources: Collection[int] | None = None,
     ) -> TableAnswer | None:
         """None if the question is not for the tables. Only `sources`, if given, have any bearing on it."""
         with self._store.database.reading():
@@ -88,7 +93,9 @@ class Tables:
             sheets = [self._store.sheet(sheet) for sheet in self._store.ids(None)[0]]
             if not sheets:
                 raise UsageError("The library has no tables. Add one first, as in `quoth add timetable.csv`.")
-            return Answerer(self._store, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else [])
+            return Answerer(
+                self._store, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else []
+            )
 
     def _build(self, sheets: tuple[int, ...], domains: tuple[int, ...]) -> "Answerer":
         from quoth.tables.answering import Answerer

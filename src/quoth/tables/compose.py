@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from quoth.sheet import Cell
+from quoth.store.table_queries import quoted
 from quoth.store.tables import MIN_ROWS_TO_INDEX
 from quoth.tables.plan import Condition, Plan
 from quoth.tables.schema import TEMPORAL, Field, Kind, Link, Table
-from quoth.store.table_queries import quoted
 
 MAX_CONTEXT_COLUMNS = 3
 
@@ -26,10 +26,16 @@ def compose(plan: Plan, *, with_context: bool = True) -> Query:
     if ranking and ranking.keys:
         keys = ", ".join(ranking.keys)
         places = ", ".join(f"{n}{' DESC' * ranking.descending}" for n in range(1, len(ranking.keys) + 1))
-        first = f"SELECT DISTINCT {keys} {source} ORDER BY {places} LIMIT {ranking.take} OFFSET {ranking.skip}"
+        first = (
+            f"SELECT DISTINCT {keys} {source} ORDER BY {places} LIMIT {ranking.take} OFFSET {ranking.skip}"
+        )
         source += f" AND ({keys}) IN ({first})"
         parameters += ranking.parameters * 2 + parameters
-        order = "" if ranking.parameters else ", ".join(key + " DESC" * ranking.descending for key in ranking.keys)
+        order = (
+            ""
+            if ranking.parameters
+            else ", ".join(key + " DESC" * ranking.descending for key in ranking.keys)
+        )
     if plan.aggregate:
         return _aggregated(plan, source, parameters)
     if ranking and not ranking.keys:
@@ -37,9 +43,17 @@ def compose(plan: Plan, *, with_context: bool = True) -> Query:
     shown = plan.asked + _context(plan) * with_context
     # Sorting would read every match of a long table, where the first thousand will do.
     if not order and max(table.row_count for table in _tables(plan)) < MIN_ROWS_TO_INDEX:
-        order = ", ".join(column.sql for column in sorted(shown, key=lambda c: c.kind) if column.kind in (Kind.DATE, Kind.TIME))
+        order = ", ".join(
+            column.sql
+            for column in sorted(shown, key=lambda c: c.kind)
+            if column.kind in (Kind.DATE, Kind.TIME)
+        )
     sql = f"SELECT DISTINCT {', '.join(column.sql for column in shown)} {source}{f' ORDER BY {order}' * bool(order)}"
-    return Query(sql, parameters, tuple(column.name for column in shown))
+    return Query(
+        sql,
+        (*(p for column in shown for p in column.parameters), *parameters),
+        tuple(column.name for column in shown),
+    )
 
 
 def describe(plan: Plan) -> str:
@@ -49,7 +63,9 @@ def describe(plan: Plan) -> str:
         what = f"{plan.aggregate.capitalize()} of {what or 'rows'}{f' for each {plan.group.name}' if plan.group else ''}"
     clauses = ""
     for condition in (condition for condition in plan.conditions if condition.said):
-        joint = " where" if not clauses else " or" if condition.alternative and not condition.negated else " and"
+        joint = (
+            " where" if not clauses else " or" if condition.alternative and not condition.negated else " and"
+        )
         clauses += f"{joint} not ({condition.said})" if condition.negated else f"{joint} {condition.said}"
     return f"{what} in {table.name}{clauses}{f', {plan.ranking.said}' if plan.ranking else ''}"
 
@@ -58,7 +74,11 @@ def relations(plan: Plan) -> tuple[str, ...]:
     names = [f"ask:{column.path}" for column in plan.asked]
     for condition in (condition for condition in plan.conditions if condition.said):
         subject = condition.subject
-        names.append(f"given:{subject.path}" if isinstance(subject, Field) else f"where:{subject.table.name}.{subject.name}")
+        names.append(
+            f"given:{subject.path}"
+            if isinstance(subject, Field)
+            else f"where:{subject.table.name}.{subject.name}"
+        )
         names += ["op:not"] * condition.negated
     if plan.aggregate:
         names.append(f"op:{plan.aggregate}")
@@ -117,7 +137,9 @@ def _where(conditions: Sequence[Condition], *, negate: bool = True) -> tuple[str
     for group in groups:
         test = " OR ".join(condition.sql for condition in group)
         # An empty cell is not Turnitin either, though SQL's NOT would leave it out.
-        tests.append(f"({test}) IS NOT TRUE" if group[0].negated and negate else f"({test})" if group[1:] else test)
+        tests.append(
+            f"({test}) IS NOT TRUE" if group[0].negated and negate else f"({test})" if group[1:] else test
+        )
     return " AND ".join(tests), tuple(cell for condition in conditions for cell in condition.parameters)
 
 
@@ -134,7 +156,9 @@ def _aggregated(plan: Plan, source: str, parameters: tuple[Cell, ...]) -> Query:
         total = f"round({'sum' if plan.aggregate == 'sum' else 'avg'}({column.sql}){numbers}, 9)"
         name = f"{'Total' if plan.aggregate == 'sum' else 'Average'} {column.name}"
     if plan.group:
-        return Query(f"SELECT {total}, {plan.group.sql} {source} GROUP BY 2", parameters, (name, plan.group.name))
+        return Query(
+            f"SELECT {total}, {plan.group.sql} {source} GROUP BY 2", parameters, (name, plan.group.name)
+        )
     return Query(f"SELECT {total} {source}", parameters, (name,))
 
 
@@ -148,12 +172,33 @@ def _most_frequent(plan: Plan, source: str, parameters: tuple[Cell, ...], *, des
 
 def _context(plan: Plan) -> list[Field]:
     """What tells the rows apart: their names, the cells that were compared, and when they are."""
-    if not plan.conditions or any(condition.negated for condition in plan.conditions) and plan.joins:
+    if not plan.conditions or (any(condition.negated for condition in plan.conditions) and plan.joins):
         return []
     home = plan.asked[0].table
     tested = [c.subject for c in plan.conditions if isinstance(c.subject, Field) and not c.pins]
     pinned = {c.subject for c in plan.conditions if c.pins}
-    timed = {column.table for column in (*plan.asked, *(c.subject for c in plan.conditions)) if isinstance(column, Field) and column.kind in TEMPORAL}
-    moments = [c for table in timed for kind in (Kind.DATE, Kind.WEEKDAY, Kind.TIME) for c in table.of_kind(kind)[:1] if c not in pinned]
-    wanted = dict.fromkeys([home.label, *tested, *moments, *(table.label for table in sorted(_tables(plan), key=lambda t: t.name) if table.label not in pinned)])
+    timed = {
+        column.table
+        for column in (*plan.asked, *(c.subject for c in plan.conditions))
+        if isinstance(column, Field) and column.kind in TEMPORAL
+    }
+    moments = [
+        c
+        for table in timed
+        for kind in (Kind.DATE, Kind.WEEKDAY, Kind.TIME)
+        for c in table.of_kind(kind)[:1]
+        if c not in pinned
+    ]
+    wanted = dict.fromkeys(
+        [
+            home.label,
+            *tested,
+            *moments,
+            *(
+                table.label
+                for table in sorted(_tables(plan), key=lambda t: t.name)
+                if table.label not in pinned
+            ),
+        ]
+    )
     return [column for column in wanted if column and column not in plan.asked][:MAX_CONTEXT_COLUMNS]

@@ -52,7 +52,10 @@ class Domain:
         """Where the keys are written, each looked for from the one before."""
         position = 0
         for key in keys:
-            written = re.compile(rf"^[^#\n]*?(?<![\w:]){re.escape(key)}(?![\w:])(?!\.\w)|^\s*\[+{re.escape(key)}\b", re.MULTILINE)
+            written = re.compile(
+                rf"^[^#\n]*?(?<![\w:]){re.escape(key)}(?![\w:])(?!\.\w)|^\s*\[+{re.escape(key)}\b",
+                re.MULTILINE,
+            )
             if found := written.search(self.text, self.text.rfind("\n", 0, position) + 1):
                 position = found.end()
         return self.text.count("\n", 0, position) + 1
@@ -62,7 +65,9 @@ class Domain:
 
 
 def pattern(text: str) -> Phrase:
-    return tuple(word for part in _SLOT.split(text) for word in ((part,) if _SLOT.fullmatch(part) else phrase(part)))
+    return tuple(
+        word for part in _SLOT.split(text) for word in ((part,) if _SLOT.fullmatch(part) else phrase(part))
+    )
 
 
 def parse_domain(name: str, text: str) -> Domain:
@@ -70,10 +75,14 @@ def parse_domain(name: str, text: str) -> Domain:
     try:
         data = tomllib.loads(domain.text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        cause, line = re.fullmatch(r"(.*?)(?: \(at (?:line (\d+),)?[^()]*\))?", str(error), re.DOTALL).groups()  # type: ignore[union-attr]
+        cause, line = re.fullmatch(
+            r"(.*?)(?: \(at (?:line (\d+),)?[^()]*\))?", str(error), re.DOTALL
+        ).groups()  # type: ignore[union-attr]
         last = domain.text.rstrip().count("\n") + 1
         raise SourceError(name, f"line {line or last}: this is not valid TOML ({cause})") from error
-    shapes = {"engine": str, "replace": bool, "examples": list} | dict.fromkeys(("relations", "synonyms", "joins", "labels"), dict)
+    shapes = {"engine": str, "replace": bool, "examples": list} | dict.fromkeys(
+        ("relations", "synonyms", "joins", "labels"), dict
+    )
     _check(domain, data, shapes)
     domain.engine, domain.replace = data.get("engine"), data.get("replace", False)
     if domain.engine not in (None, *ENGINES):
@@ -81,8 +90,12 @@ def parse_domain(name: str, text: str) -> Domain:
     domain.relations = [_relation(domain, *entry) for entry in data.get("relations", {}).items()]
     for column, values in data.get("synonyms", {}).items():
         if not isinstance(values, dict):
-            raise domain.error('write it as [synonyms."table.column"], then value = ["other name"]', "synonyms", column)
-        domain.synonyms[column] = {value: _texts(domain, others, column, value) for value, others in values.items()}
+            raise domain.error(
+                'write it as [synonyms."table.column"], then value = ["other name"]', "synonyms", column
+            )
+        domain.synonyms[column] = {
+            value: _texts(domain, others, column, value) for value, others in values.items()
+        }
     for section, found in (("joins", domain.joins), ("labels", domain.labels)):
         found.update(data.get(section, {}))
         _check(domain, found, dict.fromkeys(found, str), section)
@@ -112,7 +125,11 @@ def _texts(domain: Domain, value: Any, *keys: str) -> list[str]:
 
 def _relation(domain: Domain, name: str, entry: Any) -> WrittenRelation:
     if not _RELATION.fullmatch(name) or not isinstance(entry, dict):
-        raise domain.error('name a relation as [relations."ask:table.column"], or with given:, where: or op:', "relations", name)
+        raise domain.error(
+            'name a relation as [relations."ask:table.column"], or with given:, where: or op:',
+            "relations",
+            name,
+        )
     _check(domain, entry, {**dict.fromkeys(LANGUAGES, object), "threshold": int | float, "sql": str}, name)
     if not 0 < entry.get("threshold", 1) <= 1:
         raise domain.error("threshold must be above 0 and at most 1", name, "threshold")
@@ -134,6 +151,11 @@ def _examples(domain: Domain, entries: list[Any]) -> Iterator[Example]:
         if not isinstance(text, str) or "relations" not in entry:
             raise domain.error("each example needs text and relations", "examples")
         _check(domain, entry, {"text": str, "relations": list, "language": str}, "examples", text)
-        if not all(isinstance(name, str) for name in entry["relations"]) or entry.get("language", "en") not in LANGUAGES:
-            raise domain.error(f"relations must be names, and language one of {', '.join(LANGUAGES)}", "examples", text)
+        if (
+            not all(isinstance(name, str) for name in entry["relations"])
+            or entry.get("language", "en") not in LANGUAGES
+        ):
+            raise domain.error(
+                f"relations must be names, and language one of {', '.join(LANGUAGES)}", "examples", text
+            )
         yield Example(text, frozenset(entry["relations"]), entry.get("language", "en"))

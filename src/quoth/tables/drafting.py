@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from quoth.sheet import CellType
+from quoth.tables.headers import ABBREVIATIONS
 from quoth.tables.lexicon import Lexicon, concepts
 from quoth.tables.relations import Relation
 from quoth.tables.schema import Field, Kind, Schema, Table
@@ -40,6 +41,8 @@ def _nouns(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
         yield from (column.words, column.words[-1:])
         return
     yield from _parts(column.words, lexicon)
+    short = {full: abbreviation for abbreviation, full in ABBREVIATIONS.items()}
+    yield from _parts(tuple(short.get(word, word) for word in column.words), lexicon)
     if column.kind is not Kind.FLAG:
         yield from _concept_phrases(column, lexicon, "nouns")
     for kind in _kinds(column):
@@ -57,7 +60,11 @@ def _verbs(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
     for word in column.words if column.type is CellType.TEXT else ():
         for ending in lexicon.groups["agent_endings"]:
             verb = word.removesuffix("s").removesuffix(ending)
-            if column.kind is Kind.PERSON and word.removesuffix("s") != verb and len(verb) >= MIN_VERB_LETTERS:
+            if (
+                column.kind is Kind.PERSON
+                and word.removesuffix("s") != verb
+                and len(verb) >= MIN_VERB_LETTERS
+            ):
                 yield (f"{verb}ed",) if lexicon.language == "en" else (verb,)
 
 

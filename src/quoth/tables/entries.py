@@ -8,7 +8,7 @@ from quoth.language.sound import respelt
 from quoth.sheet import Cell, CellType
 from quoth.store.tables import MAX_NAME_CHARACTERS, TableStore
 from quoth.tables import LANGUAGES
-from quoth.tables.lexicon import Lexicon, cell_words, parts, vocabulary_file
+from quoth.tables.lexicon import Lexicon, cell_words, lexicon, parts, vocabulary_file
 from quoth.tables.schema import Field, Kind, Schema, Table
 from quoth.tables.values import Entry, name_words
 from quoth.tables.words import Phrase, Word
@@ -23,16 +23,20 @@ MIN_LIST_SHARE = 0.2
 _ITEM_BREAK = re.compile(r"\s*[;,|/]\s*")
 
 
-def listed_entries(schema: Schema, language: str, synonyms: Mapping[tuple[Field, Cell], Sequence[str]]) -> Iterator[Entry]:
+def listed_entries(
+    schema: Schema, language: str, synonyms: Mapping[tuple[Field, Cell], Sequence[str]]
+) -> Iterator[Entry]:
     for column in schema.fields:
         if _is_nameable(column) and column.is_listed:
             for text, cells in _items(column).items():
                 if words := name_words(text):
                     yield Entry(column, cells, words, in_part=column.kind is not Kind.CONTACT)
-                    for other in _synonyms(language).get(words, ()):
+                    for other in (*_synonyms(language).get(words, ()), *_initials(column, words)):
                         yield Entry(column, cells, other, SYNONYM_SCORE, in_part=False)
     for (column, cell), others in synonyms.items():
-        yield from (Entry(column, (cell,), words, in_part=False) for words in map(name_words, others) if words)
+        yield from (
+            Entry(column, (cell,), words, in_part=False) for words in map(name_words, others) if words
+        )
 
 
 def index_terms(value: str) -> str:
@@ -41,7 +45,9 @@ def index_terms(value: str) -> str:
     return f"{' '.join(sounds)} 0{''.join(sounds)}"
 
 
-def searched_entries(table: Table, words: Sequence[Word], lexicon: Lexicon, store: TableStore) -> Iterator[Entry]:
+def searched_entries(
+    table: Table, words: Sequence[Word], known: Lexicon, store: TableStore
+) -> Iterator[Entry]:
     """The values of the table's long columns that the question may name."""
     columns = {c.position: c for c in table.fields if _is_nameable(c) and not c.is_listed}
     if not columns:
@@ -51,23 +57,25 @@ def searched_entries(table: Table, words: Sequence[Word], lexicon: Lexicon, stor
     found: set[tuple[int, str]] = set()
     for start in range(len(said)):
         for stop in range(start + 1, min(start + MAX_NAME_WORDS, len(said)) + 1):
-            if not all(map(lexicon.is_neutral, said[start:stop])):
+            if not all(map(known.is_neutral, said[start:stop])):
                 found.update(_search(table, index_terms(" ".join(said[start:stop])).split(), store))
     for position, value in sorted(found):
         if column := columns.get(position):
             yield Entry(column, (value,), name_words(value), in_part=False)
-    yield from _parts(table, columns, said, lexicon, store)
+    yield from _parts(table, columns, said, known, store)
 
 
 def _search(table: Table, terms: Sequence[str], store: TableStore) -> Iterable[tuple[int, str]]:
     return (hit for sheet in table.sheets for hit in store.search(sheet, terms[-1:], MAX_NAMESAKES))
 
 
-def _parts(table: Table, columns: Mapping[int | None, Field], said: Sequence[str], lexicon: Lexicon, store: TableStore) -> Iterator[Entry]:
+def _parts(
+    table: Table, columns: Mapping[int | None, Field], said: Sequence[str], known: Lexicon, store: TableStore
+) -> Iterator[Entry]:
     """One entry for all the values that hold a run of words, provided that it is all of them."""
     for start in range(len(said)):
         for stop in range(start + 1, min(start + MAX_PART_WORDS, len(said)) + 1):
-            if lexicon.is_neutral(said[stop - 1]):
+            if known.is_neutral(said[stop - 1]):
                 break
             terms = index_terms(" ".join(said[start:stop])).split()[:-1]
             hits = [hit for sheet in table.sheets for hit in store.search(sheet, terms, MAX_NAMESAKES)]
@@ -77,6 +85,14 @@ def _parts(table: Table, columns: Mapping[int | None, Field], said: Sequence[str
                 if cells := tuple(dict.fromkeys(value for at, value in hits if at == position)):
                     # The last word is one that nobody says, so that the entry is only ever named in part.
                     yield Entry(column, cells, (*said[start:stop], "…"))
+
+
+def _initials(column: Field, words: Phrase) -> list[Phrase]:
+    """ "TA" and "TAs", for a category such as Teaching assistant."""
+    letters = "".join(word[0] for word in words)
+    is_category = column.kind is Kind.TEXT and not column.is_unique and not column.is_label
+    is_short = len(words) == 2 and letters.isalpha() and is_category
+    return [(letters,), (f"{letters}s",)] if is_short and not lexicon("en").is_neutral(f"{letters}s") else []
 
 
 def _is_nameable(column: Field) -> bool:
@@ -89,7 +105,9 @@ def _items(column: Field) -> dict[str, tuple[Cell, ...]]:
     split = {text: _ITEM_BREAK.split(text) for text in texts}
     items = [item.lower() for found in split.values() for item in found]
     lists = sum(len(found) > 1 for found in split.values())
-    is_lists = lists >= MIN_LIST_SHARE * len(texts) and len(set(items)) < 0.8 * len(items) and not column.is_label
+    is_lists = (
+        lists >= MIN_LIST_SHARE * len(texts) and len(set(items)) < 0.8 * len(items) and not column.is_label
+    )
     named: dict[str, tuple[Cell, ...]] = {}
     for text in texts:
         for item in dict.fromkeys([text, *split[text]] if is_lists else [text]):

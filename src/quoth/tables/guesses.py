@@ -9,8 +9,8 @@ from quoth.tables.lexicon import cell_words, closed_classes, concept_stems
 from quoth.tables.meaning import is_ordinary, nearness
 from quoth.tables.mentions import Cue, Found, Mention, Operator, Value
 from quoth.tables.schema import Field, Kind, Table
-from quoth.tables.words import root
 from quoth.tables.tagging import Tagged, Tagger
+from quoth.tables.words import root
 
 MAX_UNEXPLAINED_WORDS = 3
 MAX_CATEGORY_VALUES = 40
@@ -23,10 +23,11 @@ MIN_OTHER_CONCEPT = 0.8
 """For a word that the lexicon knows to mean something that no column is about."""
 MIN_TABLE_NOUN = 0.55
 MIN_VERB = 0.5
-MIN_SAME_KIND = 0.36
+MIN_SAME_KIND = 0.33
 """The mean over a column's three nearest values."""
 MIN_CLASS_SHARE = 0.3
 GUESS_SCORE = 0.6
+KIND_GLOSSES = {"place": ("place", "location", "room", "building"), "person": ("person", "worker", "company")}
 
 
 def guess(tagged: Tagged, tagger: Tagger) -> list[list[Mention]] | None:
@@ -40,7 +41,9 @@ def guess(tagged: Tagged, tagger: Tagger) -> list[list[Mention]] | None:
             slots.append(found)
             continue
         for position in positions:
-            if len(positions) == 1 or not (found := list(_Run(tagged, tagger, position, position + 1).readings())):
+            if len(positions) == 1 or not (
+                found := list(_Run(tagged, tagger, position, position + 1).readings())
+            ):
                 return None
             slots.append(found)
     return slots
@@ -58,7 +61,9 @@ class _Run:
         self.text = " ".join(word.written.lower() for word in self.words[start:stop])
         self.before = self.words[start - 1].text if start else ""
         self.after = self.words[stop].text if stop < len(self.words) else ""
-        self.is_concept = root(self.words[start].text, tagger.lexicon.language) in concept_stems(tagger.lexicon.language)
+        self.is_concept = root(self.words[start].text, tagger.lexicon.language) in concept_stems(
+            tagger.lexicon.language
+        )
         self.categories = [
             column
             for column in tagger.schema.fields
@@ -68,6 +73,8 @@ class _Run:
     def readings(self) -> Iterator[Mention]:
         if certain := self._of_closed_class() or self._titled():
             yield self._absent(certain)
+        elif self.text in self.groups["interrogatives"]:
+            yield from self._unlisted_kind()
         elif not any(word.number is not None for word in self.words[self.start : self.stop]):
             meant = [found for found in (self._cue(), self._synonym()) if found and is_ordinary(self.text)]
             yield from meant
@@ -75,6 +82,17 @@ class _Run:
                 yield self._absent(columns)
             if not meant and self._is_verb() and not self.is_concept:
                 yield Operator(start=self.start, stop=self.stop, name="verb")
+
+    def _unlisted_kind(self) -> Iterator[Cue]:
+        """ "Where" or "who", with no column known to be a place or a person: one whose header is like one."""
+        for kind, glosses in KIND_GLOSSES.items():
+            if (self.text,) in self.tagger.lexicon.kinds[kind][0]:
+                unknown = [c for c in self.categories if c.words and not c.concepts and not c.is_label]
+                scores = {c: max(nearness(" ".join(c.words), glosses)) for c in unknown}
+                if nouns := {column: score for column, score in scores.items() if score >= MIN_TABLE_NOUN}:
+                    yield Cue(
+                        start=self.start, stop=self.stop, nouns=dict(nouns.items()), is_interrogative=True
+                    )
 
     def _absent(self, columns: Sequence[Field]) -> Value:
         return Value(start=self.start, stop=self.stop, found=dict.fromkeys(columns, Found((), GUESS_SCORE)))
@@ -100,21 +118,33 @@ class _Run:
     def _is_verb(self) -> bool:
         """A verb comes after its subject or a question word, and has something that it is said of."""
         word = self.words[self.start]
-        is_noun = self.before in self.groups["determiners"] | self.groups["definite"] and self.before not in ("what", "s")
+        is_noun = self.before in self.groups["determiners"] | self.groups["definite"] and self.before not in (
+            "what",
+            "s",
+        )
         previous = self._neighbours(after=False)
         is_counted = any(isinstance(m, Operator) and m.name in ("count", "amount") for m in previous)
         if self.stop - self.start > 1 or is_noun or is_counted or word.is_capitalised or not self.start:
             return False
-        if self.before in self.groups["prepositions"] - {"to"} or self.after in self.groups["auxiliaries"]:
+        is_object = self.before in self.groups["light"] - self.groups["row_nouns"] and not previous
+        if (
+            is_object
+            or self.before in self.groups["prepositions"] - {"to"}
+            or self.after in self.groups["auxiliaries"]
+        ):
             return False
         entities = [slot[0] for slot in self.tagged.slots if not isinstance(slot[0], Cue | Operator)]
         gaps = [self.words[self.stop : m.start] for m in entities if m.start >= self.stop]
         has_object = any(all(map(self.tagger.is_idle, gap)) for gap in gaps)
         is_inverted = any(w.text in self.groups["auxiliaries"] for w in self.words[: self.start])
-        return has_object or (is_inverted and any(m.stop <= self.start for m in entities) and len(word.text) > 2)
+        return has_object or (
+            is_inverted and any(m.stop <= self.start for m in entities) and len(word.text) > 2
+        )
 
     def _cue(self) -> Cue | None:
-        if self.stop - self.start > 1 or self.words[self.start].is_capitalised and self.tagger.lexicon.language != "de":
+        if self.stop - self.start > 1 or (
+            self.words[self.start].is_capitalised and self.tagger.lexicon.language != "de"
+        ):
             return None
         cue = Cue(start=self.start, stop=self.stop)
         is_verb = self._is_verb()
@@ -122,20 +152,34 @@ class _Run:
         best = max((match.score for match in matches), default=0)
         for match in matches:
             is_table = isinstance(self.tagger.subjects.get(match.relation.partition(":")[2]), Table)
-            needed = MIN_VERB if is_verb and not self.is_concept else MIN_TABLE_NOUN if is_table else MIN_SYNONYM
+            needed = (
+                MIN_VERB if is_verb and not self.is_concept else MIN_TABLE_NOUN if is_table else MIN_SYNONYM
+            )
+            is_head = self.before in self.groups["determiners"] or any(
+                (isinstance(m, Operator | Value) and not m.optional) or self.before in self.groups["definite"]
+                for m in self._neighbours(after=False)
+                if m.stop == self.start
+            )
+            needed = MIN_SYNONYM if is_table and not (is_verb or is_head) else needed
             if match.score >= max(needed, best - 0.1, MIN_OTHER_CONCEPT * (self.is_concept and not is_table)):
                 self.tagger.add_to(cue, match, as_verb=is_verb)
         return cue if cue.nouns or cue.verbs or cue.filters else None
 
     def _nearest(self, column: Field) -> list[tuple[float, str]]:
         values = [str(value) for value in column.values[:MAX_CATEGORY_VALUES]]
-        return sorted(zip(nearness(self.text, [value.lower() for value in values]), values, strict=True), reverse=True)
+        return sorted(
+            zip(nearness(self.text, [value.lower() for value in values]), values, strict=True), reverse=True
+        )
 
     def _synonym(self) -> Value | None:
         found = {}
-        for column in self.categories:
+        for column in () if self.text.endswith("ing") and self._is_verb() else self.categories:
             is_closed = any(_is_of_class(column, members) for members in closed_classes())
-            if 1 < column.distinct <= MAX_CATEGORY_VALUES and column.kind is Kind.TEXT and not (column.is_unique or is_closed):
+            if (
+                1 < column.distinct <= MAX_CATEGORY_VALUES
+                and column.kind is Kind.TEXT
+                and not (column.is_unique or is_closed)
+            ):
                 (best, value), (second, _), *_ = self._nearest(column)
                 if best >= max(MIN_SYNONYM, second + MIN_SYNONYM_LEAD) and is_ordinary(value.lower()):
                     found[column] = Found((value,), best)
@@ -143,13 +187,28 @@ class _Run:
 
     def _introduced(self) -> list[Field]:
         """The columns of "Korean food", "serves Korean" and "directed by Spielberg"."""
-        if self.before in self.groups["definite"] or self.before in self.groups["auxiliaries"] and not self._is_name():
+        if self.before in self.groups["definite"] or (
+            self.before in self.groups["auxiliaries"] and not self._is_name()
+        ):
             return []
-        heads = [c for m in self._neighbours(after=True) if isinstance(m, Cue) and not m.is_interrogative for c in m.nouns]
+        heads = [
+            c
+            for m in self._neighbours(after=True)
+            if isinstance(m, Cue) and not m.is_interrogative
+            for c in m.nouns
+        ]
         cues = [m for slot in self.tagged.slots for m in slot if isinstance(m, Cue)]
         before = [m for m in self._neighbours(after=False) if isinstance(m, Cue) and not m.is_interrogative]
-        governed = [c for m in before for c in (*m.verbs, *m.nouns) if not m.optional or self._is_name() or "food" in c.concepts]
-        acting = [c for m in cues for c in m.verbs if isinstance(c, Field) and c.kind is Kind.PERSON and not m.optional]
+        governed = [
+            c
+            for m in before
+            for c in (*m.verbs, *m.nouns)
+            if not m.optional or self._is_name() or "food" in c.concepts
+        ]
+        agents = [m for m in cues if not m.optional] or [
+            hint for hint in self.tagged.hints if hint.stop == self.start
+        ]
+        acting = [c for m in agents for c in m.verbs if isinstance(c, Field) and c.kind is Kind.PERSON]
         columns = [c for c in heads + governed if c in self.categories and not c.is_label]
         return [c for c in columns + acting * self._is_name() if isinstance(c, Field)]
 
@@ -158,7 +217,13 @@ class _Run:
 
     def _of_same_kind(self) -> list[Field]:
         """The column of "a kosher restaurant" or "in Paris": the one whose values the words are most like."""
-        tables = {t for m in self._neighbours(after=True) if isinstance(m, Cue) for t in m.nouns if isinstance(t, Table)}
+        tables = {
+            t
+            for m in self._neighbours(after=True)
+            if isinstance(m, Cue)
+            for t in m.nouns
+            if isinstance(t, Table)
+        }
         is_place = self._is_name() and self.before in self.groups["prepositions"]
         describes = bool(tables) or (self.after in self.groups["row_nouns"] and self.before != "")
         if self.is_concept or not (describes or is_place):
@@ -166,7 +231,9 @@ class _Run:
         scores = {
             column: mean(score for score, _ in self._nearest(column)[:3])
             for column in self.categories
-            if not column.is_unique and (column.kind is Kind.PLACE) != describes and 2 < column.distinct + is_place
+            if not column.is_unique
+            and (column.kind is Kind.PLACE) != describes
+            and column.distinct + is_place > 2
         }
         best = max(scores, key=scores.__getitem__, default=None)
         return [best] if best and scores[best] >= MIN_SAME_KIND else []

@@ -11,6 +11,8 @@ from quoth.tables.words import Phrase, Phrases, phrase, singular
 MIN_PART_LETTERS = 4
 """Shorter words turn up inside longer ones by chance."""
 
+ABBREVIATIONS = {"min": "minimum", "max": "maximum", "avg": "average"}
+
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -25,7 +27,12 @@ def header_language(headers: Sequence[str]) -> str:
 
 def header_words(header: str, language: str) -> Phrase:
     """`priceRange`, `price_range` and `pricerange` are all two words."""
-    return tuple(part for word in phrase(_CAMEL_HUMP.sub(" ", header)) for part in _parts(word, language))
+    words = phrase(_CAMEL_HUMP.sub(" ", header))
+    spelt_out = (
+        *(ABBREVIATIONS.get(word, word) for word in words[:-1]),
+        *words[-1:],
+    )  # A last "min" is minutes.
+    return tuple(part for word in spelt_out for part in _parts(word, language))
 
 
 def concepts_in(words: Phrase, language: str) -> list[str]:
@@ -58,7 +65,10 @@ def _names(language: str) -> Phrases[str]:
 
 def _parts(word: str, language: str) -> Phrase:
     def known(part: str) -> bool:
-        return singular(part, language) in _names(language).words or part in lexicon(language).groups["weak_heads"]
+        return (
+            singular(part, language) in _names(language).words
+            or part in lexicon(language).groups["weak_heads"]
+        )
 
     if not known(word):
         for cut in range(MIN_PART_LETTERS, len(word) - MIN_PART_LETTERS + 1):

@@ -1,11 +1,11 @@
 """The best reading of a tagged question that leaves nothing out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice, product
 
-from quoth.tables.conditions import add_flags, add_negations, add_numbers, add_values
+from quoth.tables.conditions import add_flags, add_free, add_negations, add_numbers, add_values
 from quoth.tables.focus import add_asked
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.plan import Plan, Unexplained
@@ -13,7 +13,7 @@ from quoth.tables.ranking import add_ranking
 from quoth.tables.reading import Reading
 from quoth.tables.schema import TEMPORAL, Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
-from quoth.tables.timing import add_clocks, add_days
+from quoth.tables.timing import add_clocks, add_days, add_now
 
 MAX_CHOICES = 48
 """Of combinations of meanings. Real questions have a handful."""
@@ -29,7 +29,13 @@ def interpretations(tagged: Tagged, tagger: Tagger, now: datetime) -> list[Plan]
         subject if isinstance(subject, Table) else subject.table
         for slot in slots
         for m in slot
-        for subject in (m.found if isinstance(m, Value) else (*m.nouns, *m.verbs, *m.filters) if isinstance(m, Cue) else ())
+        for subject in (
+            m.found
+            if isinstance(m, Value)
+            else (*m.nouns, *m.verbs, *m.filters)
+            if isinstance(m, Cue)
+            else ()
+        )
     }
     has_quantity = any(isinstance(m, Days | Clock | Number) for slot in slots for m in slot)
     roots = [table for table in tagger.schema.tables if table in named or has_quantity or len(named) > 1]
@@ -37,7 +43,12 @@ def interpretations(tagged: Tagged, tagger: Tagger, now: datetime) -> list[Plan]
     for mentions in islice(product(*slots), MAX_CHOICES):
         for root in roots:
             with suppress(Unexplained):
-                plans.append(_read(Reading(tagger.schema, tagger.lexicon, tagged.words, mentions, tagged.hints, root), now))
+                plans.append(
+                    _read(
+                        Reading(tagger.schema, tagger.lexicon, tagged.words, mentions, tagged.hints, root),
+                        now,
+                    )
+                )
     return sorted(plans, key=lambda plan: -round(plan.score, 6))
 
 
@@ -66,6 +77,8 @@ def _read(reading: Reading, now: datetime) -> Plan:
     add_numbers(reading)
     add_days(reading, now.date())
     add_clocks(reading)
+    add_now(reading, now)
+    add_free(reading)
     add_flags(reading)
     add_negations(reading)
     add_asked(reading)
@@ -83,9 +96,13 @@ def _account_for(reading: Reading, mention: Mention) -> None:
         _account_for_cue(reading, mention)
     elif isinstance(mention, Operator) and mention.name == "verb":
         # An unknown verb passes only where a noun says what is asked: not in "who invented quicksort".
-        asking = [cue for cue in reading.cues if cue in reading.used and (cue.nouns.keys() & {*plan.asked, *reading.tables})]
+        asking = [
+            cue
+            for cue in reading.cues
+            if cue in reading.used and (cue.nouns.keys() & {*plan.asked, *reading.tables})
+        ]
         is_bare = all(cue.is_interrogative and cue.stop - cue.start == 1 for cue in asking)
-        if is_bare and not plan.aggregate:
+        if is_bare and plan.aggregate != "count":
             raise Unexplained
         plan.is_guess = True
     elif isinstance(mention, Operator) and mention.name in _IDLE_OPERATORS:
@@ -97,21 +114,37 @@ def _account_for(reading: Reading, mention: Mention) -> None:
 def _account_for_cue(reading: Reading, cue: Cue) -> None:
     plan = reading.plan
     active: set[object] = {*plan.asked, *(c.subject for c in plan.conditions), *reading.tables}
-    active |= {end for link in plan.joins for end in (link.child, link.parent) if link.child.kind is not Kind.KEY}
+    active |= {
+        end for link in plan.joins for end in (link.child, link.parent) if link.child.kind is not Kind.KEY
+    }
     active |= set(plan.ranking.columns if plan.ranking else ())
     subjects: list[Field | Table] = [*cue.nouns, *cue.verbs]
-    if not cue.nouns and not cue.optional and reading.says(cue.start - 1, "determiners") and not active & set(subjects):
+    if (
+        not cue.nouns
+        and not cue.optional
+        and reading.says(cue.start - 1, "determiners")
+        and not active & set(subjects)
+    ):
         raise Unexplained  # "My marks" are not the marker's doing.
     if merit := max((cue.score(subject) for subject in subjects if subject in active), default=0):
         plan.score += merit * (0.5 if cue.optional else 1)
     elif cue.optional:
         return
-    elif any(isinstance(s, Field) and s.table in reading.tables and s.kind is not Kind.FLAG for s in subjects):
+    elif any(
+        isinstance(s, Field) and s.table in reading.tables and s.kind is not Kind.FLAG and not s.is_measure
+        for s in subjects
+    ):
+        # "When does the camellia flower?" is not when some other table has camellias.
+        homes = {s.table for s in subjects if isinstance(s, Field)}
+        if plan.asked and plan.asked[0].table not in homes and not plan.asked[0].is_label:
+            raise Unexplained
         plan.score += IDLE_CUE
     else:
         # "Which members have loans" keeps those that do.
         linking = {link.child for link in reading.schema.links}
-        tables = [s if isinstance(s, Table) else s.table for s in subjects if isinstance(s, Table) or s in linking]
+        tables = [
+            s if isinstance(s, Table) else s.table for s in subjects if isinstance(s, Table) or s in linking
+        ]
         near = [table for table in tables if table in reading.routes]
         if not near:
             raise Unexplained
@@ -146,7 +179,17 @@ def _check_substance(reading: Reading) -> None:
             raise Unexplained
     if not conditions and not plan.ranking and not list(_listed_nouns(reading)):
         raise Unexplained
-    is_calendar = all(isinstance(m, Days | Clock) or (isinstance(m, Cue) and not _listed(reading, m)) for m in content)
+    # "How old is Idris?" is about him, and not about the walks that he leads.
+    people = [c.subject for c in conditions if isinstance(c.subject, Field) and c.subject.kind is Kind.PERSON]
+    if people and len(content) == 2 and plan.asked and plan.asked[0].is_measure and not plan.aggregate:
+        is_own = people[0].table is plan.asked[0].table and not any(
+            k.child is people[0] for k in reading.schema.links
+        )
+        if not is_own and any(cue.is_interrogative for cue in reading.cues):
+            raise Unexplained
+    is_calendar = all(
+        isinstance(m, Days | Clock) or (isinstance(m, Cue) and not _listed(reading, m)) for m in content
+    )
     if is_calendar and plan.asked and all(column.kind in TEMPORAL for column in plan.asked):
         raise Unexplained
 
@@ -162,4 +205,6 @@ def _listed(reading: Reading, cue: Cue) -> bool:
     is_plural = reading.words[cue.stop - 1].text.endswith("s") or reading.lexicon.language in ("it", "de")
     is_calendar = all(isinstance(subject, Field) and subject.kind in TEMPORAL for subject in cue.nouns)
     is_table = any(isinstance(subject, Table) for subject in cue.nouns)
-    return not is_calendar and (is_plural or bool(reading.plan.aggregate) or (is_table and not cue.optional and len(reading.cues) > 1))
+    return not is_calendar and (
+        is_plural or bool(reading.plan.aggregate) or (is_table and not cue.optional and len(reading.cues) > 1)
+    )

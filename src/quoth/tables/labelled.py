@@ -33,11 +33,13 @@ def _request(path: Path, number: int, line: str) -> Request:
     row = row if isinstance(row, dict) else {}
     text, names, heard = row.get("text", row.get("question")), row.get("relations"), row.get("asr")
     language = row.get("language", "en")
-    if not isinstance(text, str) or not text.strip() or not isinstance(heard, str | None):
+    if not isinstance(text, str) or not isinstance(heard, str | None):
         raise SourceError(path, f'line {number} needs "text", the question; "asr" too must be text')
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise SourceError(path, f'line {number} needs "relations", a list of names')
     if language not in LANGUAGES:
         raise SourceError(path, f'line {number}: "language" must be one of {", ".join(LANGUAGES)}')
     relations = frozenset(names)
-    return Request(Example(text, relations, language), None if heard is None else Example(heard, relations, language))
+    return Request(
+        Example(text, relations, language), None if heard is None else Example(heard, relations, language)
+    )

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from quoth.errors import UsageError
 from quoth.models.checkpoint import Floats
+from quoth.models.names import ENGLISH_EMBEDDER
+from quoth.models.text import text_model
 from quoth.tables.domain import Example
 from quoth.tables.meaning import embedder
 from quoth.tables.relations import Match
@@ -22,9 +24,11 @@ MAX_EXAMPLES = 6_000
 BUCKETS = 1 << 13
 """Word and letter n-grams are hashed into this many features."""
 LETTER_GRAMS = (3, 4, 5)
-MEANING_WEIGHT = 0.7
-"""Of the embedding, beside word and letter n-grams that each have length 1."""
+ENGLISH_WEIGHT = 2.8
+"""Of the English embedding, whose cosines span a narrow range. The other parts each have length 1."""
 RIDGE = 0.3
+SHARPNESS, UNDECIDED, COMBINATION_WEIGHT = 9.0, 0.4, 0.6
+"""How scores are drawn towards the sets of relations that were seen together; chosen by leaving one out."""
 THRESHOLDS = np.linspace(0.1, 0.6, 26, dtype=np.float32)
 PRIOR_EXAMPLES = 20
 """A relation with this many examples has a threshold half way between its own best and the common one."""
@@ -47,6 +51,8 @@ class Learnt:
     cues: Floats
     """`[words, relations]`: the share of the examples with a word that have a relation."""
     least_familiar: Floats
+    combinations: Floats
+    is_english: NDArray[np.bool_]
 
     @classmethod
     def fit(cls, examples: Sequence[Example]) -> "Learnt":
@@ -56,12 +62,15 @@ class Learnt:
         texts = [example.text for example in examples]
         relations = sorted({name for example in examples for name in example.relations})
         labels = np.array([[name in e.relations for name in relations] for e in examples], np.float32)
+        is_english = np.array(all(example.language == "en" for example in examples))
         counts, meanings = _counts(texts), embedder().embed(texts)
         rarity = np.log((1 + len(texts)) / (1 + np.count_nonzero(counts, axis=0))).astype(np.float32) + 1
-        features = _features(counts, rarity, meanings)
+        features = _features(counts, rarity, meanings, texts if is_english else ())
         inverse = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts), dtype=np.float32))
         dual = inverse @ labels
-        held_out = labels - dual / inverse.diagonal()[:, None]
+        combinations, own, seen_in = np.unique(labels, axis=0, return_inverse=True, return_counts=True)
+        is_unseen = (own.reshape(-1, 1) == np.arange(len(combinations))) & (seen_in == 1)
+        held_out = _smoothed(labels - dual / inverse.diagonal()[:, None], combinations, is_unseen)
 
         said = [set(phrase(text)) for text in texts]
         seen = Counter(word for words in said for word in words)
@@ -75,7 +84,18 @@ class Learnt:
         known = [np.mean([seen[word] > 1 for word in words] or [0]) for words in said]
         least = np.quantile(_familiarity(likeness, known), [STRANGEST_SHARE]).astype(np.float32)
         thresholds = _thresholds(held_out, labels)
-        return cls(np.array(relations), rarity, features.T @ dual, thresholds, meanings, np.array([*position]), cues, least)
+        return cls(
+            np.array(relations),
+            rarity,
+            features.T @ dual,
+            thresholds,
+            meanings,
+            np.array([*position]),
+            cues,
+            least,
+            combinations,
+            is_english,
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Learnt":
@@ -88,7 +108,10 @@ class Learnt:
 
     def predict(self, texts: Sequence[str]) -> list[frozenset[str]]:
         meanings = embedder().embed(texts)
-        scores = _features(_counts(texts), self.rarity, meanings) @ self.weights
+        scores = (
+            _features(_counts(texts), self.rarity, meanings, texts if self.is_english else ()) @ self.weights
+        )
+        scores = _smoothed(scores, self.combinations)
         vocabulary = set(self.words.tolist())
         known = [np.mean([word in vocabulary for word in set(phrase(text))] or [0]) for text in texts]
         is_familiar = _familiarity(meanings @ self.meanings.T, known) >= self.least_familiar
@@ -118,10 +141,19 @@ def _counts(texts: Sequence[str]) -> Floats:
     return counts
 
 
-def _features(counts: Floats, rarity: Floats, meanings: Floats) -> Floats:
+def _features(counts: Floats, rarity: Floats, meanings: Floats, english: Sequence[str]) -> Floats:
     halves = np.split(counts * rarity, 2, axis=1)
     scaled = [half / np.maximum(np.linalg.norm(half, axis=1, keepdims=True), 1) for half in halves]
-    return np.hstack([*scaled, MEANING_WEIGHT * meanings], dtype=np.float32)
+    second_opinion = [ENGLISH_WEIGHT * text_model(ENGLISH_EMBEDDER).embed(english)] if english else []
+    return np.hstack([*scaled, meanings, *second_opinion], dtype=np.float32)
+
+
+def _smoothed(scores: Floats, combinations: Floats, is_unseen: NDArray[np.bool_] | bool = False) -> Floats:
+    """Relations come in sets, such as one intent with its slots; the likeliest sets vote."""
+    fit = np.where(is_unseen, -1e9, SHARPNESS * (scores - UNDECIDED) @ combinations.T)
+    odds = np.exp(fit - fit.max(axis=1, keepdims=True))
+    votes = odds @ combinations / odds.sum(axis=1, keepdims=True)
+    return np.asarray(COMBINATION_WEIGHT * votes + (1 - COMBINATION_WEIGHT) * scores, np.float32)
 
 
 def _familiarity(likeness: Floats, known: Sequence[object]) -> Floats:
@@ -135,6 +167,8 @@ def _thresholds(scores: Floats, labels: Floats) -> Floats:
     overall = 2 * right.sum(axis=1) / (given.sum(axis=1) + wanted.sum())
     common = THRESHOLDS[overall.argmax()]
     # A relation's share of micro-F: each right answer gains 2, and each one given costs F.
-    own = THRESHOLDS[(2 * right - overall.max() * given - 1e-3 * abs(THRESHOLDS - common)[:, None]).argmax(axis=0)]
+    own = THRESHOLDS[
+        (2 * right - overall.max() * given - 1e-3 * abs(THRESHOLDS - common)[:, None]).argmax(axis=0)
+    ]
     trust = wanted / (wanted + PRIOR_EXAMPLES)
     return np.asarray(trust * own + (1 - trust) * common, np.float32)

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from quoth.tables.words import root, Phrase, Phrases, phrase
+from quoth.tables.words import Phrase, Phrases, phrase, root
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -53,7 +53,9 @@ def concepts(language: str) -> dict[str, Concept]:
         names, others, verbs = entry[language].split("|")
         plain_names = ",".join(part for part in names.split(",") if "*" not in part)
         nouns = phrases(f"{plain_names},{others}")
-        found[name] = Concept(name, entry.get("kind"), entry.get("cells"), phrases(names), nouns, phrases(verbs))
+        found[name] = Concept(
+            name, entry.get("kind"), entry.get("cells"), phrases(names), nouns, phrases(verbs)
+        )
     return found
 
 
@@ -96,6 +98,12 @@ class Lexicon:
             self.weekdays,
             self.months,
         )
+
+    def familiarity(self, word: str) -> float:
+        """How much the word says for this language. Titles bring "the" and "of" into any language."""
+        if word in cell_words("minor") or word not in self.grammar_words:
+            return 0.5 * (word in self.grammar_words)
+        return 1.0 if word in self.function_words or word not in self.groups["light"] else 0.75
 
     def is_neutral(self, word: str) -> bool:
         """Whether the word may be left unexplained."""

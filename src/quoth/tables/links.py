@@ -26,7 +26,9 @@ def find_links(sheets: Mapping[Table, StoredSheet], store: TableStore) -> list[L
         for parent in sorted(keys, key=lambda key: not _is_named_after(child, key)):
             is_back = any(link.child is parent and link.parent is child for link in links)
             if _may_refer(child, parent) and not is_back and _shared(child, parent, store) >= MIN_SHARED:
-                links.append(Link(child, parent, is_role=not _is_named_after(child, parent) and not child.is_label))
+                links.append(
+                    Link(child, parent, is_role=not _is_named_after(child, parent) and not child.is_label)
+                )
                 break
     return links
 
@@ -60,7 +62,7 @@ def _may_refer(child: Field, parent: Field) -> bool:
         return False
     is_key = parent.is_label or parent.position == 0 or "code" in parent.concepts
     if child.type is CellType.NUMBER:  # Any two columns of small numbers overlap.
-        return is_key and _is_named_after(child, parent) and not parent.kind is Kind.MONEY
+        return is_key and _is_named_after(child, parent) and parent.kind is not Kind.MONEY
     return child.type is CellType.TEXT and is_key and child.kind not in (Kind.FLAG, Kind.WEEKDAY)
 
 
@@ -68,4 +70,6 @@ def _shared(child: Field, parent: Field, store: TableStore) -> float:
     sample = child.values[:SAMPLE_VALUES]
     if parent.is_listed or parent.position is None:
         return len(set(parent.values).intersection(sample)) / len(sample)
-    return sum(store.count_held(sheet, parent.position, sample) for sheet in parent.table.sheets) / len(sample)
+    return sum(store.count_held(sheet, parent.position, sample) for sheet in parent.table.sheets) / len(
+        sample
+    )

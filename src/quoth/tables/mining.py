@@ -38,23 +38,32 @@ def mine(questions: Sequence[Labelled]) -> list[Relation]:
     overall = Counter(gram for found in grams for gram in found)
     names = sorted({name for _, relations in questions for name in relations})
     return [
-        Relation(name, _cover([g for g, (_, own) in zip(grams, questions, strict=True) if name in own], overall))
+        Relation(
+            name, _cover([g for g, (_, own) in zip(grams, questions, strict=True) if name in own], overall)
+        )
         for name in names
     ]
 
 
-def with_threshold(relation: Relation, questions: Sequence[Labelled], score: Callable[[Phrase, Phrase], float]) -> Relation:
+def with_threshold(
+    relation: Relation, questions: Sequence[Labelled], score: Callable[[Phrase, Phrase], float]
+) -> Relation:
     """The threshold with the best F on the questions, as the paper estimates it; half way into its gap."""
     scored = sorted(
         (
-            (max((score(words, pattern) for pattern in relation.patterns), default=0.0), relation.name in relations)
+            (
+                max((score(words, pattern) for pattern in relation.patterns), default=0.0),
+                relation.name in relations,
+            )
             for words, relations in questions
         ),
         reverse=True,
     )
     wanted = sum(is_right for _, is_right in scored)
     best, threshold, right = 0.0, relation.threshold, 0
-    for given, ((value, is_right), (below, _)) in enumerate(zip(scored, [*scored[1:], (0.0, False)], strict=True), 1):
+    for given, ((value, is_right), (below, _)) in enumerate(
+        zip(scored, [*scored[1:], (0.0, False)], strict=True), 1
+    ):
         right += is_right
         if value > below and (f := 2 * right / (given + wanted)) > best:
             best, threshold = f, (value + below) / 2

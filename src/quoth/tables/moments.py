@@ -28,15 +28,30 @@ _DAY_AND_PART = {
 }
 _STEPS = {"last": -1, "this": 0, "next": 1}
 _WEEKDAY_SETS = {"weekends": frozenset({5, 6}), "workdays": frozenset(range(5))}
-_MINUTES = {"half_past": 30, "quarter_past": 15, "quarter_to": -15, "half_to": -30, "and_half": 30, "and_quarter": 15}
+_MINUTES = {
+    "half_past": 30,
+    "quarter_past": 15,
+    "quarter_to": -15,
+    "half_to": -30,
+    "and_half": 30,
+    "and_quarter": 15,
+}
 _CLASSES = {
     **dict.fromkeys([*_PARTS, *_DAYS_AWAY, *_DAY_AND_PART, *_WEEKDAY_SETS, "noon", "midnight"], "R"),
     **dict.fromkeys(_STEPS, "s"),
     **dict.fromkeys(["day", "week", "weekend", "month", "year"], "U"),
     **dict.fromkeys(["half_past", "quarter_past", "quarter_to", "half_to"], "b"),
     **dict.fromkeys(["and_half", "and_quarter"], "h"),
-    **{"am": "p", "pm": "p", "oclock": "k", "at": "@", "of": "o", "and": "y"},
-    **{"every": "v", "end": "e", "in": "i", "ago": "g"},
+    "am": "p",
+    "pm": "p",
+    "oclock": "k",
+    "at": "@",
+    "of": "o",
+    "and": "y",
+    "every": "v",
+    "end": "e",
+    "in": "i",
+    "ago": "g",
 }
 _RULES = {
     "clock": r"(?:@?(?:bN|C)|@(?:N(?:y?N|h)?|D)|(?:NN?|D)(?=[pk]))(?:k(?:N(?!U))?)?p?|[ND]",
@@ -111,7 +126,13 @@ class _Reader:
         either_half = not half and 0 < hour < 12 and not said[0].word.text.startswith("0")
         first = tokens[tokens[0].letter == "@"]  # "At" may be the end of an operator.
         is_bare = len(tokens) == 1 and first.letter != "C"
-        yield Clock(start=first.start, stop=tokens[-1].stop, minutes=minutes, either_half=either_half, optional=is_bare)
+        yield Clock(
+            start=first.start,
+            stop=tokens[-1].stop,
+            minutes=minutes,
+            either_half=either_half,
+            optional=is_bare,
+        )
 
     def dated(self, tokens: list[_Token]) -> Iterator[Mention]:
         by_letter = {token.letter: token for token in tokens}

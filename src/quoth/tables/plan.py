@@ -16,6 +16,8 @@ class Condition:
     mention: Mention
     pins: bool = False
     """It names the column's value, which is then not what is asked."""
+    opposite: Field | None = None
+    """Where a value may be in either of two columns, the other one: whom the Lions play."""
     negated: bool = False
     alternative: bool = False
     """Either this or the one before it."""

@@ -30,7 +30,9 @@ _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ant|ee)s?")
 
 
 def build_schema(sheets: Sequence[StoredSheet], store: TableStore) -> Schema:
-    referenced = {(s.source_id, c.column.references[0]) for s in sheets for c in s.columns if c.column.references}
+    referenced = {
+        (s.source_id, c.column.references[0]) for s in sheets for c in s.columns if c.column.references
+    }
     groups: dict[object, list[StoredSheet]] = {}
     for sheet in sheets:
         shape = tuple((c.column.name.lower(), c.column.type) for c in sheet.columns)
@@ -150,14 +152,23 @@ def _kind(column: Field) -> Kind:
     is_agent = bool(column.words) and (_AGENT.fullmatch(column.words[-1]) or column.words[-1] == "by")
     has_title = any(cell.split()[0].rstrip(".") in cell_words("titles") for cell in cells)
     is_named = "name" in column.words or "nome" in column.words or "nombre" in column.words
-    is_person = _mostly(column, lambda v: _PERSON.fullmatch(v) and v[0].isupper() and v.split()[-1][0].isupper())
-    return Kind.PERSON if column.words[-1:] == ("by",) or (is_person and (is_agent or has_title or is_named)) else Kind.TEXT
+    is_person = _mostly(
+        column, lambda v: _PERSON.fullmatch(v) and v[0].isupper() and v.split()[-1][0].isupper()
+    )
+    return (
+        Kind.PERSON
+        if column.words[-1:] == ("by",) or (is_person and (is_agent or has_title or is_named))
+        else Kind.TEXT
+    )
 
 
 def _number_kind(column: Field, said: Sequence[Kind]) -> Kind:
     if column.words[-1:] == ("id",):
         return Kind.KEY
-    if _is_years(column) and any(concepts("en")[name].cells == "moment" for name in column.concepts):
+    is_event = not column.concepts and any(word.endswith("ed") for word in column.words)
+    if _is_years(column) and (
+        is_event or any(concepts("en")[name].cells == "moment" for name in column.concepts)
+    ):
         return Kind.YEAR
     if Kind.MONEY in said:
         return Kind.MONEY
@@ -172,7 +183,9 @@ def _label_rank(column: Field, language: str) -> float:
     if column.position is None or not _mostly(column, lambda value: len(value) <= MAX_LABEL_CHARACTERS):
         return 0
     table = column.table
-    nouns, table_nouns = ({singular(word, language) for word in words} for words in (column.words, table.words))
+    nouns, table_nouns = (
+        {singular(word, language) for word in words} for words in (column.words, table.words)
+    )
     rank = 1 + min(column.distinct / table.row_count, 1) + 0.5 / (1 + column.position)
     if "code" in column.concepts:
         return rank - 0.9
@@ -195,7 +208,9 @@ def _settle_label(table: Table, label: Field) -> None:
         elif has_address and label.kind is Kind.TEXT:
             label.kind = Kind.PLACE
     if label.is_unique:
-        table.concepts += tuple(c for c in label.concepts if c not in ("title", "code", "topic", *table.concepts))
+        table.concepts += tuple(
+            c for c in label.concepts if c not in ("title", "code", "topic", *table.concepts)
+        )
     if label.kind is Kind.PERSON and not any(concepts("en")[c].kind == Kind.PERSON for c in table.concepts):
         table.concepts += ("staff",)
 
@@ -205,8 +220,20 @@ def _add_duration(table: Table) -> None:
     times = table.of_kind(Kind.TIME)
     start = next((column for column in times if {"start", "departure"} & set(column.concepts)), None)
     end = next((column for column in times if {"end", "arrival"} & set(column.concepts)), None)
-    if start and end and not any("duration" in c.concepts or c.name.lower() == "minutes" for c in table.fields):
+    if (
+        start
+        and end
+        and not any("duration" in c.concepts or c.name.lower() == "minutes" for c in table.fields)
+    ):
         minutes = f"((strftime('%s', {end.sql}) - strftime('%s', {start.sql})) / 60 + 1440) % 1440"
         table.fields.append(
-            Field(table, "Minutes", CellType.NUMBER, Kind.NUMBER, ("minutes",), ("duration",), expression=minutes)
+            Field(
+                table,
+                "Minutes",
+                CellType.NUMBER,
+                Kind.NUMBER,
+                ("minutes",),
+                ("duration",),
+                expression=minutes,
+            )
         )

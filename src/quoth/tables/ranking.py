@@ -21,16 +21,30 @@ def add_ranking(reading: Reading, now: datetime) -> None:
     for operator in reading.operators("most", "least", "first", "last", "next", "previous", "upcoming"):
         if plan.ranking and operator.name in ("most", "least") and not operator.scale:
             raise Unexplained
-        ranking = _by_measure(reading, operator) if operator.name in ("most", "least") else _by_time(reading, operator, now)
+        ranking = (
+            _by_measure(reading, operator)
+            if operator.name in ("most", "least")
+            else _by_time(reading, operator, now)
+        )
         reading.use(operator)
         if ranking:
             plan.ranking = ranking
             _add_places(reading, operator, ranking)
     for number in reading.all(Number):
-        if number.is_ordinal and number not in reading.used and not plan.ranking and 0 < number.value <= MAX_TAKEN:
-            plan.ranking = _by_time(reading, Operator(start=number.start, stop=number.stop, name="first"), now, number)
+        if (
+            number.is_ordinal
+            and number not in reading.used
+            and not plan.ranking
+            and 0 < number.value <= MAX_TAKEN
+        ):
+            plan.ranking = _by_time(
+                reading, Operator(start=number.start, stop=number.stop, name="first"), now, number
+            )
             if plan.ranking:
-                plan.ranking.skip, plan.ranking.said = int(number.value) - 1, f"number {number.value:g} in time"
+                plan.ranking.skip, plan.ranking.said = (
+                    int(number.value) - 1,
+                    f"number {number.value:g} in time",
+                )
             reading.use(number, 0.9)
 
 
@@ -39,7 +53,9 @@ def _add_places(reading: Reading, operator: Operator, ranking: Ranking) -> None:
         touches = operator.start == number.stop or operator.stop == number.start
         if touches and not number.optional and not number.is_minutes and 1 < number.value <= MAX_TAKEN:
             reading.use(number)
-            ranking.take, ranking.skip = (1, int(number.value) - 1) if number.is_ordinal else (int(number.value), 0)
+            ranking.take, ranking.skip = (
+                (1, int(number.value) - 1) if number.is_ordinal else (int(number.value), 0)
+            )
             ranking.said += f" (number {number.value:g})" if number.is_ordinal else f" ({number.value:g})"
 
 
@@ -67,30 +83,57 @@ def _by_measure(reading: Reading, operator: Operator) -> Ranking:
     descending ^= scaled.get(column, (0, False))[1]
     reading.join(column.table)
     # "The highest price" may be what is asked, unlike "has the highest price" and "costs the most".
-    is_asked = head and column in head.nouns and not any(reading.says(operator.start - n, "having") for n in (1, 2))
+    is_asked = (
+        head and column in head.nouns and not any(reading.says(operator.start - n, "having") for n in (1, 2))
+    )
     if not is_asked:
         reading.attach(operator, [column])
     _require(reading, column, operator)
-    return Ranking((column.sql,), descending, f"with the {'highest' if descending else 'lowest'} {column.name}", (column,))
+    return Ranking(
+        (column.sql,),
+        descending,
+        f"with the {'highest' if descending else 'lowest'} {column.name}",
+        (column,),
+    )
 
 
 def _require(reading: Reading, column: Field, operator: Operator) -> None:
-    reading.plan.conditions.append(Condition(column, f"{column.sql} IS NOT NULL{typed(column)}", (), "", operator))
+    reading.plan.conditions.append(
+        Condition(column, f"{column.sql} IS NOT NULL{typed(column)}", (), "", operator)
+    )
 
 
-def _by_time(reading: Reading, operator: Operator, now: datetime, anchor: Number | None = None) -> Ranking | None:
+def _by_time(
+    reading: Reading, operator: Operator, now: datetime, anchor: Number | None = None
+) -> Ranking | None:
     mention = anchor or operator
     preference = {Kind.DATE: 0.15, Kind.WEEKDAY: 0.1, Kind.YEAR: 0.05}
     support = {c: reading.support(c, mention) for c in reading.fields if c.kind in TEMPORAL}
     chosen = reading.best({c: merit + preference.get(c.kind, 0) for c, merit in support.items()})[0]
     reading.join(chosen.table)
-    name = "previous" if operator.name == "last" and reading.has("past") and chosen.table.of_kind(Kind.DATE) else operator.name
-    day = chosen if chosen.kind is not Kind.TIME else next(iter(chosen.table.of_kind(Kind.DATE) or chosen.table.of_kind(Kind.WEEKDAY)), None)
+    name = (
+        "previous"
+        if operator.name == "last" and reading.has("past") and chosen.table.of_kind(Kind.DATE)
+        else operator.name
+    )
+    day = (
+        chosen
+        if chosen.kind is not Kind.TIME
+        else next(iter(chosen.table.of_kind(Kind.DATE) or chosen.table.of_kind(Kind.WEEKDAY)), None)
+    )
     time = chosen if chosen.kind is Kind.TIME else next(iter(chosen.table.of_kind(Kind.TIME)), None)
     # "The earliest start" is about the time of day, and "the first class" about the day.
     said = reading.words[operator.start].text
-    is_time_of_day = chosen.kind is Kind.TIME and name in ("first", "last") and said not in ("first", "last", "final")
-    if day and day.kind is Kind.WEEKDAY and name in ("first", "last") and said not in ("first", "last", "final") and time:
+    is_time_of_day = (
+        chosen.kind is Kind.TIME and name in ("first", "last") and said not in ("first", "last", "final")
+    )
+    if (
+        day
+        and day.kind is Kind.WEEKDAY
+        and name in ("first", "last")
+        and said not in ("first", "last", "final")
+        and time
+    ):
         is_time_of_day = True
     if day and day.type is CellType.DATETIME:
         time = None
@@ -106,13 +149,17 @@ def _by_time(reading: Reading, operator: Operator, now: datetime, anchor: Number
     return ranking
 
 
-def _from_now(reading: Reading, columns: tuple[Field, ...], operator: Operator, now: datetime, *, ahead: bool) -> None:
+def _from_now(
+    reading: Reading, columns: tuple[Field, ...], operator: Operator, now: datetime, *, ahead: bool
+) -> None:
     first = columns[0]
     if first.kind is Kind.WEEKDAY or (first.kind is Kind.TIME and reading.all(Days)):
         return
     spellings = {CellType.DATE: "%Y-%m-%d", CellType.TIME: "%H:%M", CellType.DATETIME: "%Y-%m-%d %H:%M"}
     bounds = tuple(now.strftime(spellings[c.type]) if c.type in spellings else now.year for c in columns)
-    cells = ", ".join(column.sql if column is first else f"coalesce({column.sql}, '24')" for column in columns)
+    cells = ", ".join(
+        column.sql if column is first else f"coalesce({column.sql}, '24')" for column in columns
+    )
     sql = f"{first.sql} {'>=' if ahead else '<='} ? AND ({cells}) {'>=' if ahead else '<'} ({', '.join('?' * len(columns))})"
     said = f"{'from' if ahead else 'before'} {' '.join(map(str, bounds))}"
     reading.plan.conditions.append(Condition(first, sql, (bounds[0], *bounds), said, operator))

@@ -19,12 +19,26 @@ M = TypeVar("M", bound=Mention)
 
 class Reading:
     def __init__(
-        self, schema: Schema, lexicon: Lexicon, words: Sequence[Word], mentions: Sequence[Mention], hints: Sequence[Cue], root: Table
+        self,
+        schema: Schema,
+        lexicon: Lexicon,
+        words: Sequence[Word],
+        mentions: Sequence[Mention],
+        hints: Sequence[Cue],
+        root: Table,
     ) -> None:
-        self.schema, self.lexicon, self.words, self.mentions, self.hints = schema, lexicon, words, mentions, hints
+        self.schema, self.lexicon, self.words, self.mentions, self.hints = (
+            schema,
+            lexicon,
+            words,
+            mentions,
+            hints,
+        )
         self.plan = Plan(root)
         self.cues = self.all(Cue)
-        self.routes = schema.routes(root, {c for cue in self.cues for c in (*cue.nouns, *cue.verbs) if isinstance(c, Field)})
+        self.routes = schema.routes(
+            root, {c for cue in self.cues for c in (*cue.nouns, *cue.verbs) if isinstance(c, Field)}
+        )
         self.fields = [column for table in self.routes for column in table.fields]
         self.used: set[Mention] = set()
         self.tables = {root}
@@ -34,7 +48,11 @@ class Reading:
         return [mention for mention in self.mentions if isinstance(mention, kind)]
 
     def operators(self, *names: str) -> list[Operator]:
-        return [operator for operator in self.all(Operator) if operator.name in names and operator not in self.used]
+        return [
+            operator
+            for operator in self.all(Operator)
+            if operator.name in names and operator not in self.used
+        ]
 
     def says(self, position: int, group: str) -> bool:
         return 0 <= position < len(self.words) and self.words[position].text in self.lexicon.groups[group]
@@ -69,7 +87,9 @@ class Reading:
             for cue in self.cues
             if cue is not mention and not cue.is_interrogative and cue not in self.used
         )
-        leads_in = (h for h in self.hints if h.stop <= mention.start <= h.stop + self.says(h.stop, "determiners"))
+        leads_in = (
+            h for h in self.hints if h.stop <= mention.start <= h.stop + self.says(h.stop, "determiners")
+        )
         return total + HINT * any(hint.score(column) for hint in leads_in)
 
     def header_share(self, column: Field) -> float:
@@ -79,7 +99,9 @@ class Reading:
 
     def cost(self, table: Table) -> float:
         """Of the joins that using this table would add."""
-        return JOIN_COST * sum(not {link.child.table, link.parent.table} <= self.tables for link in self.routes[table])
+        return JOIN_COST * sum(
+            not {link.child.table, link.parent.table} <= self.tables for link in self.routes[table]
+        )
 
     def best(self, scores: dict[Field, float]) -> list[Field]:
         """The best column that can be reached, and any others of its table that do exactly as well."""
@@ -112,15 +134,23 @@ class Reading:
         for column in columns:
             self.join(column.table)
             for cue in self.neighbours(mention):
-                is_cue = isinstance(cue, Cue) and not cue.is_interrogative
-                if is_cue and isinstance(cue, Cue) and cue.score(column) and not self.is_asked_outright(cue, column):
+                if isinstance(cue, Cue) and cue not in self.used and self._introduces(cue, column):
                     self.use(cue, cue.score(column))
+                    if (
+                        cue.stop - cue.start == 1 and not self.words[cue.start].text.isalpha()
+                    ):  # "Cost under £10"
+                        self.attach(cue, [column])
 
-    def is_asked_outright(self, cue: Cue, column: Field) -> bool:
+    def _introduces(self, cue: Cue, column: Field) -> bool:
+        return (
+            bool(cue.score(column)) and not cue.is_interrogative and not self._is_asked_outright(cue, column)
+        )
+
+    def _is_asked_outright(self, cue: Cue, column: Field) -> bool:
         """ "What time" asks, even beside a time; "what starts" does not."""
         before = next(self.beside(cue, -1), None)
         is_which = isinstance(before, Operator) and before.name == "which" and before.stop == cue.start
-        return is_which and column in cue.nouns and column not in cue.verbs and len(cue.nouns) > 0 and not self.is_verb_like(cue)
+        return is_which and column in cue.nouns and column not in cue.verbs and not self.is_verb_like(cue)
 
     def is_verb_like(self, cue: Cue) -> bool:
         following = self.words[cue.stop].text if cue.stop < len(self.words) else ""
@@ -129,6 +159,10 @@ class Reading:
 
     def pinned(self) -> set[Field]:
         """The columns whose value the question gives, and those linked to them."""
-        given = {c.subject for c in self.plan.conditions if c.pins and not c.negated and isinstance(c.subject, Field)}
+        given = {
+            c.subject
+            for c in self.plan.conditions
+            if c.pins and not c.negated and isinstance(c.subject, Field)
+        }
         ends = [(link.child, link.parent) for link in self.schema.links]
         return given | {column for pair in ends if given.intersection(pair) for column in pair}

@@ -66,6 +66,8 @@ class Field:
     position: int | None = None
     """In its sheets; None if it is worked out."""
     expression: str | None = None
+    parameters: tuple[Cell, ...] = ()
+    """Of the expression."""
 
     @property
     def path(self) -> str:
@@ -73,7 +75,9 @@ class Field:
 
     @property
     def sql(self) -> str:
-        return f"({self.expression}\n)" if self.expression else f"{quoted(self.table.name)}.{quoted(self.name)}"
+        return (
+            f"({self.expression}\n)" if self.expression else f"{quoted(self.table.name)}.{quoted(self.name)}"
+        )
 
     @property
     def is_label(self) -> bool:
@@ -81,7 +85,7 @@ class Field:
 
     @property
     def is_measure(self) -> bool:
-        return self.kind in (Kind.NUMBER, Kind.MONEY)
+        return self.kind in (Kind.NUMBER, Kind.MONEY) and not (self.is_unique and "code" in self.concepts[:1])
 
 
 @dataclass(frozen=True, slots=True)

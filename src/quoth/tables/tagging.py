@@ -10,13 +10,13 @@ from rapidfuzz.distance import OSA
 from quoth.store.tables import TableStore
 from quoth.tables.entries import searched_entries
 from quoth.tables.headers import MIN_PART_LETTERS
-from quoth.tables.lexicon import Lexicon, cell_words, closed_classes, concept_stems, Sense
+from quoth.tables.lexicon import Lexicon, Sense, cell_words, closed_classes, concept_stems
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.moments import find_moments
 from quoth.tables.relations import Engine, Match, Relation, is_slot
 from quoth.tables.schema import Field, Filter, Kind, Schema, Table
 from quoth.tables.values import ValueIndex
-from quoth.tables.words import root, Phrases, Word, fluent, split
+from quoth.tables.words import Phrases, Word, fluent, root, split
 
 MIN_MISSPELT_LETTERS = 6
 """A shorter word with one letter changed is usually another word."""
@@ -57,7 +57,9 @@ class Tagger:
 
     def words(self, question: str) -> list[Word]:
         lexicon = self.lexicon
-        words = fluent(split(question, lexicon.language), lexicon.hesitations, lexicon.corrections, lexicon.language)
+        words = fluent(
+            split(question, lexicon.language), lexicon.hesitations, lexicon.corrections, lexicon.language
+        )
         return [part for word in words for part in self._repaired(word)]
 
     def is_known(self, word: str) -> bool:
@@ -69,7 +71,9 @@ class Tagger:
             or self.lexicon.is_neutral(word)
             or stemmed in self.pattern_stems
             or stemmed in concept_stems(self.lexicon.language)
-            or any(word in members for members in (*closed_classes(), cell_words("titles"), cell_words("minor")))
+            or any(
+                word in members for members in (*closed_classes(), cell_words("titles"), cell_words("minor"))
+            )
         )
 
     def tag(self, words: list[Word], today: date) -> Tagged:
@@ -94,7 +98,11 @@ class Tagger:
 
     def masked(self, words: Sequence[Word], entities: Iterable[Mention]) -> tuple[list[str], list[int]]:
         """The question with each entity replaced by its class, and where each of those words came from."""
-        longest = {e.start: e for e in sorted(entities, key=lambda e: (e.stop, isinstance(e, Value))) if not e.optional}
+        longest = {
+            e.start: e
+            for e in sorted(entities, key=lambda e: (e.stop, isinstance(e, Value)))
+            if not e.optional
+        }
         masked, origins, position = [], [], 0
         while position < len(words):
             entity = longest.get(position)
@@ -115,7 +123,7 @@ class Tagger:
         if isinstance(subject, Filter):
             cue.filters[subject] = match.score
         elif subject:
-            scores = cue.nouns if role == "ask" and not as_verb else cue.verbs
+            scores = cue.nouns if cue.is_interrogative or (role == "ask" and not as_verb) else cue.verbs
             scores[subject] = max(match.score, scores.get(subject, 0))
 
     def _class_of(self, entity: Mention) -> str:
@@ -130,17 +138,32 @@ class Tagger:
         def means_something(part: str) -> bool:
             return root(part, self.lexicon.language) in self.pattern_stems or self.values.knows(part)
 
-        if len(text) < MIN_MISSPELT_LETTERS or not text.isalpha() or self.is_known(text) or self.values.knows(text):
+        if (
+            len(text) < MIN_MISSPELT_LETTERS
+            or not text.isalpha()
+            or self.is_known(text)
+            or self.values.knows(text)
+        ):
             return [word]
-        for cut in range(MIN_PART_LETTERS, len(text) - MIN_PART_LETTERS + 1) if self.lexicon.language == "de" else ():
+        for cut in (
+            range(MIN_PART_LETTERS, len(text) - MIN_PART_LETTERS + 1) if self.lexicon.language == "de" else ()
+        ):
             if means_something(text[:cut]) and means_something(text[cut:]):
                 return [replace(word, text=text[:cut]), Word(text[cut:], text[cut:])]
-        spellings = [other for other in self.pattern_words if other[0] == text[0] and len(other) >= MIN_MISSPELT_LETTERS]
+        spellings = [
+            other
+            for other in self.pattern_words
+            if other[0] == text[0] and len(other) >= MIN_MISSPELT_LETTERS
+        ]
         near = process.extractOne(text, sorted(spellings), scorer=OSA.distance, score_cutoff=1)
         return [replace(word, text=near[0]) if near else word]
 
     def _values(self, words: Sequence[Word]) -> list[Value]:
-        searched = [e for table in self.schema.tables for e in searched_entries(table, words, self.lexicon, self.store)]
+        searched = [
+            e
+            for table in self.schema.tables
+            for e in searched_entries(table, words, self.lexicon, self.store)
+        ]
         indexes = [self.values, ValueIndex(searched, self.lexicon)] if searched else [self.values]
         merged: dict[tuple[int, int], Value] = {}
         for value in (value for index in indexes for value in index.find(words, self.is_known)):
@@ -157,7 +180,9 @@ class Tagger:
                 yield Number(start=start - 1, stop=stop, value=count * _MINUTES[units[0]], is_minutes=True)
             if word.number is not None:
                 is_idle = word.text in self.lexicon.grammar_words
-                yield Number(start=start, stop=start + 1, value=word.number, is_ordinal=word.ordinal, optional=is_idle)
+                yield Number(
+                    start=start, stop=start + 1, value=word.number, is_ordinal=word.ordinal, optional=is_idle
+                )
 
     def _operators(self, words: Sequence[Word]) -> Iterator[Operator]:
         texts = [word.text for word in words]
@@ -165,7 +190,9 @@ class Tagger:
             for stop, senses in self.operators.starting_at(texts, start):
                 is_idle = all(map(self.is_idle, words[start:stop]))
                 for sense in senses:
-                    yield Operator(start=start, stop=stop, name=sense.name, scale=sense.scale, optional=is_idle)
+                    yield Operator(
+                        start=start, stop=stop, name=sense.name, scale=sense.scale, optional=is_idle
+                    )
 
     def _cues(
         self, words: Sequence[Word], masked: Sequence[str], origins: Sequence[int], matches: Iterable[Match]
@@ -179,29 +206,41 @@ class Tagger:
             is_broken = any(is_slot(word) for word in masked[match.positions[0] : match.positions[-1]])
             said = [words[position] for position in own]
             if is_broken:
-                own = [max(own, key=lambda position: (not self.is_idle(words[position]), len(words[position].text)))]
+                own = [
+                    max(
+                        own,
+                        key=lambda position: (not self.is_idle(words[position]), len(words[position].text)),
+                    )
+                ]
             cue = found.setdefault((own[0], own[-1] + 1), Cue(start=own[0], stop=own[-1] + 1))
-            cue.is_interrogative |= said[0].text in self.lexicon.groups["interrogatives"] or any(
-                word.text in self.lexicon.groups["interrogatives"] for word in said
-            )
+            cue.is_interrogative |= any(word.text in self.lexicon.groups["interrogatives"] for word in said)
             cue.optional = all(map(self.is_idle, said)) and not cue.is_interrogative
             self.add_to(cue, match, as_verb=match.is_derived)
         function_words = self.lexicon.function_words
         is_hint = {
-            span: cue.optional and not cue.filters and all(w.text in function_words for w in words[slice(*span)])
+            span: cue.optional
+            and not cue.filters
+            and all(w.text in function_words for w in words[slice(*span)])
             for span, cue in found.items()
         }
-        return [c for span, c in found.items() if not is_hint[span]], [c for span, c in found.items() if is_hint[span]]
+        return [c for span, c in found.items() if not is_hint[span]], [
+            c for span, c in found.items() if is_hint[span]
+        ]
 
-    def _plausible(self, values: list[Value], others: Sequence[Mention], words: Sequence[Word]) -> Iterator[Value]:
+    def _plausible(
+        self, values: list[Value], others: Sequence[Mention], words: Sequence[Word]
+    ) -> Iterator[Value]:
         """Without the values that are better explained as ordinary words."""
         wholes = [value for value in values if any(found.is_whole for found in value.found.values())]
         for value in values:
             span = range(value.start, value.stop)
             said = [words[position] for position in span]
-            rivals = [m for m in (*others, *wholes) if m is not value and not (m.optional or isinstance(m, Number))]
+            rivals = [
+                m for m in (*others, *wholes) if m is not value and not (m.optional or isinstance(m, Number))
+            ]
             is_explained = all(
-                self.is_idle(words[position]) or any(m.start <= position < m.stop for m in rivals) for position in span
+                self.is_idle(words[position]) or any(m.start <= position < m.stop for m in rivals)
+                for position in span
             )
             is_slight = all(w.text in self.lexicon.function_words or len(w.text) == 1 for w in said)
             is_light = all(map(self.is_idle, said))
@@ -221,11 +260,17 @@ class Tagger:
             if value.found:
                 yield value
 
-
     def _describes_a_category(self, value: Value, others: Sequence[Mention], words: Sequence[Word]) -> bool:
         """ "Bistro food" is a kind of food, whatever has Bistro in its name."""
-        heads = [c for m in others if isinstance(m, Cue) and m.start == value.stop and not m.optional for c in m.nouns]
-        is_category = any(isinstance(c, Field) and c.kind is Kind.TEXT and c.distinct < c.table.row_count / 2 for c in heads)
+        heads = [
+            c
+            for m in others
+            if isinstance(m, Cue) and m.start == value.stop and not m.optional
+            for c in m.nouns
+        ]
+        is_category = any(
+            isinstance(c, Field) and c.kind is Kind.TEXT and c.distinct < c.table.row_count / 2 for c in heads
+        )
         is_definite = value.start > 0 and words[value.start - 1].text in self.lexicon.groups["definite"]
         return is_category and not is_definite and not value.found.keys() & set(heads)
 

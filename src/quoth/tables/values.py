@@ -8,12 +8,12 @@ from functools import cached_property
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from quoth.language.sound import likeness, respelt
+from quoth.language.sound import likeness, respelt, skeleton
 from quoth.sheet import Cell
 from quoth.tables.lexicon import Lexicon, cell_words
 from quoth.tables.mentions import Found, Value
 from quoth.tables.schema import Field, Kind
-from quoth.tables.words import root, Phrase, Word, digits, phrase, singular
+from quoth.tables.words import Phrase, Word, digits, phrase, root, singular
 
 PLURAL_SCORE, STEM_SCORE = 0.99, 0.85
 MIN_LIKENESS = 0.8
@@ -24,6 +24,8 @@ MIN_LIKENESS_BESIDE_MATCH = 0.55
 """For one word of a value whose neighbour was heard rightly."""
 MIN_MISHEARD_LETTERS = 5
 """One letter turns any shorter word into another."""
+MAX_LENGTH_DIFFERENCE = 2
+"""In sounds. Mishearing changes a word; it does not add a syllable and a half."""
 MAX_JOINED_WORDS = 3
 """A recogniser writes a name that it does not know as a few words that it does."""
 MAX_GAP_WORDS = 3
@@ -95,7 +97,9 @@ class ValueIndex:
             for chain in self._chains(entry, own, words):
                 chain = _extended(entry, chain, words, is_known)
                 if found := self._judged(entry, chain, words):
-                    named.setdefault((chain[0].start, chain[-1].stop), {}).setdefault(entry.column, []).append(found)
+                    named.setdefault((chain[0].start, chain[-1].stop), {}).setdefault(
+                        entry.column, []
+                    ).append(found)
         values = [Value(start=start, stop=stop, found=_best(found)) for (start, stop), found in named.items()]
         return values + list(self._absent(words, {(value.start, value.stop) for value in values}))
 
@@ -104,9 +108,16 @@ class ValueIndex:
         if word in self._lexicon.function_words:
             return {}
         kin = (*self._kin.get(root(word, language), ()), *self._kin.get(singular(word, language), ()))
-        return {form: PLURAL_SCORE if singular(form, language) == singular(word, language) else STEM_SCORE for form in kin}
+        if word.endswith("ing"):  # Who is delivering has not delivered.
+            kin = tuple(form for form in kin if not form.endswith("ed"))
+        return {
+            form: PLURAL_SCORE if singular(form, language) == singular(word, language) else STEM_SCORE
+            for form in kin
+        }
 
-    def _readings(self, words: Sequence[Word], is_known: Callable[[str], bool]) -> Iterator[tuple[int, int, str, float]]:
+    def _readings(
+        self, words: Sequence[Word], is_known: Callable[[str], bool]
+    ) -> Iterator[tuple[int, int, str, float]]:
         unknown = [w.text.isalpha() and not is_known(w.text) and not self.knows(w.text) for w in words]
         for start, word in enumerate(words):
             forms = self._forms(word.text) | {word.text: 1.0}
@@ -120,20 +131,34 @@ class ValueIndex:
                 elif any(unknown[start:stop]) and len(joined) >= MIN_MISHEARD_LETTERS:
                     yield from self._misheard(words, start, stop, unknown)
 
-    def _misheard(self, words: Sequence[Word], start: int, stop: int, unknown: Sequence[bool]) -> Iterator[tuple[int, int, str, float]]:
+    def _misheard(
+        self, words: Sequence[Word], start: int, stop: int, unknown: Sequence[bool]
+    ) -> Iterator[tuple[int, int, str, float]]:
         texts = [word.text for word in words[start:stop]]
-        near = process.extract(respelt("".join(texts)), self._sounds, scorer=Indel.normalized_similarity, score_cutoff=0.6, limit=3)
+        near = process.extract(
+            respelt("".join(texts)),
+            self._sounds,
+            scorer=Indel.normalized_similarity,
+            score_cutoff=0.6,
+            limit=3,
+        )
         for _, _, form in near:
             score = likeness("".join(texts), form)
             # A neighbouring word is part of the name only if it brings the sound nearer.
             shorter = [likeness("".join(part), form) for part in (texts[1:], texts[:-1]) if part]
-            needed = MIN_NAME_LIKENESS if all(unknown[start:stop]) else MIN_LIKENESS
-            if score >= needed and score > max(shorter, default=0):
+            starts_alike = skeleton("".join(texts))[0] == skeleton(form)[0]
+            needed = MIN_NAME_LIKENESS if all(unknown[start:stop]) and starts_alike else MIN_LIKENESS
+            is_as_long = abs(len(respelt("".join(texts))) - len(respelt(form))) <= MAX_LENGTH_DIFFERENCE
+            if is_as_long and score >= needed and score > max(shorter, default=0):
                 yield start, stop, form, min(score, 0.95)
 
     @cached_property
     def _sounds(self) -> dict[str, str]:
-        return {word: respelt(word) for word in self._spelt if word.isalpha() and len(word) >= MIN_MISHEARD_LETTERS - 1 and not self._lexicon.is_neutral(word)}
+        return {
+            word: respelt(word)
+            for word in self._spelt
+            if word.isalpha() and len(word) >= MIN_MISHEARD_LETTERS and not self._lexicon.is_neutral(word)
+        }
 
     def _chains(self, entry: Entry, hits: list[_Hit], words: Sequence[Word]) -> Iterator[list[_Hit]]:
         """Runs of the entry's words, in any order, with only minor words between them."""
@@ -149,7 +174,10 @@ class ValueIndex:
 
     def _continues(self, chain: list[_Hit], hit: _Hit, words: Sequence[Word]) -> bool:
         gap = [word.text for word in words[chain[-1].stop : hit.start]]
-        if any(place in earlier.places for earlier in chain for place in hit.places) or len(gap) > MAX_GAP_WORDS:
+        if (
+            any(place in earlier.places for earlier in chain for place in hit.places)
+            or len(gap) > MAX_GAP_WORDS
+        ):
             return False
         in_order = hit.places.start == chain[-1].places.stop
         is_slight = any(not self._is_telling(words[h.start]) for h in (chain[-1], hit))
@@ -164,7 +192,11 @@ class ValueIndex:
         quality = entry.score * sum(hit.score for hit in chain) / len(chain)
         said = words[chain[0].start : chain[-1].stop]
         if share == 1:
-            return Found(entry.cells, quality) if quality > STEM_SCORE or any(map(self._is_telling, said)) else None
+            return (
+                Found(entry.cells, quality)
+                if quality > STEM_SCORE or any(map(self._is_telling, said))
+                else None
+            )
         is_code = len(said) > 1 or (said[0].text.isdigit() and len(said[0].text) > 2)
         is_telling = any(map(self._is_telling, said)) or (is_code and any(w.text[-1].isdigit() for w in said))
         if not entry.in_part or not is_telling:
@@ -181,9 +213,14 @@ class ValueIndex:
                     yield Value(start=start, stop=start + 2, found=found)
 
 
-def _extended(entry: Entry, chain: list[_Hit], words: Sequence[Word], is_known: Callable[[str], bool]) -> list[_Hit]:
+def _extended(
+    entry: Entry, chain: list[_Hit], words: Sequence[Word], is_known: Callable[[str], bool]
+) -> list[_Hit]:
     """Take in a word on either side that sounds somewhat like the entry's word there."""
-    for position, place in ((chain[0].start - 1, chain[0].places.start - 1), (chain[-1].stop, chain[-1].places.stop)):
+    for position, place in (
+        (chain[0].start - 1, chain[0].places.start - 1),
+        (chain[-1].stop, chain[-1].places.stop),
+    ):
         is_free = 0 <= place < len(entry.words) and not any(place in hit.places for hit in chain)
         if is_free and 0 <= position < len(words) and re.fullmatch(r"\D{3,}", heard := words[position].text):
             score = likeness(heard, entry.words[place])
@@ -200,5 +237,7 @@ def _best(named: Mapping[Field, list[Found]]) -> dict[Field, Found]:
         top = max(found, key=lambda one: (one.is_whole, one.score))
         floor = top.score - (0.005 if top.is_whole else 0.3)
         alike = [one for one in found if one.is_whole == top.is_whole and one.score >= floor]
-        best[column] = Found(tuple(dict.fromkeys(cell for one in alike for cell in one.cells)), top.score, top.is_whole)
+        best[column] = Found(
+            tuple(dict.fromkeys(cell for one in alike for cell in one.cells)), top.score, top.is_whole
+        )
     return best

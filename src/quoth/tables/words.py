@@ -81,7 +81,9 @@ def phrase(text: str) -> Phrase:
 @lru_cache(maxsize=100_000)
 def root(word: str, language: str) -> str:
     """The stem, also of the plurals that Snowball misses: quizzes, Kinos."""
-    return stem(word.removesuffix({"en": "zes", "de": "s"}.get(language, "")) if len(word) > 4 else word, language)
+    return stem(
+        word.removesuffix({"en": "zes", "de": "s"}.get(language, "")) if len(word) > 4 else word, language
+    )
 
 
 @lru_cache(maxsize=100_000)
@@ -105,7 +107,9 @@ def split(question: str, language: str) -> list[Word]:
     return words
 
 
-def fluent(words: list[Word], hesitations: Phrases[str], corrections: Phrases[str], language: str) -> list[Word]:
+def fluent(
+    words: list[Word], hesitations: Phrases[str], corrections: Phrases[str], language: str
+) -> list[Word]:
     """The words as they were meant: "um quiz quiz two no four" is "quiz 4"."""
     words = _without(words, hesitations, lambda start, stop: (start, stop))
     for size in range(1, MAX_REPEATED_WORDS + 1):
@@ -129,7 +133,9 @@ def digits(word: str, language: str) -> str:
 def _number(token: str, language: str) -> float | None:
     if not token[-1].isdigit() or not (readings := read_number(token.lstrip("0") or "0")):
         return None
-    usual, other = (readings.first, readings.second) if language == "en" else (readings.second, readings.first)
+    usual, other = (
+        (readings.first, readings.second) if language == "en" else (readings.second, readings.first)
+    )
     return float(usual if usual is not None else other or 0)
 
 
@@ -177,5 +183,7 @@ def _with_numbers(words: list[Word], language: str) -> list[Word]:
     for found in reversed(find_numbers([_Spoken(word) for word in words], language, 0)):
         first = words[found.start]
         text = first.text if found.end - found.start == 1 else f"{found.value:.10g}"
-        read[found.start : found.end] = [replace(first, text=text, number=found.value, ordinal=found.is_ordinal)]
+        read[found.start : found.end] = [
+            replace(first, text=text, number=found.value, ordinal=found.is_ordinal)
+        ]
     return read
