@@ -71,7 +71,7 @@ class Row:
             shares = self._language_shares(opening, vote)
             if self.sparse and shares.max() < _SURE and window.duration < _SHORT_S:
                 in_full = yield from self._open(window, self.merging.english, sparse=False)
-                shares, reusable = self._language_shares(in_full, vote), False
+                shares, reusable = (shares + self._language_shares(in_full, vote)) / 2, False
             vote.cast(job.number, shares * window.speech_s)
         while not (language := vote.winner):
             yield None
