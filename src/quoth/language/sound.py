@@ -42,10 +42,15 @@ def respelt(word: str) -> str:
     return word
 
 
+def unvoiced(word: str) -> str:
+    """Respelt, with b as p, d as t and so on: the difference that a microphone loses first."""
+    return respelt(word).translate(_UNVOICED)
+
+
 @lru_cache(maxsize=100_000)
 def skeleton(word: str) -> str:
     """The word's consonants without voicing, which survive mishearing better than its vowels."""
-    sounds = respelt(word).translate(_UNVOICED)
+    sounds = unvoiced(word)
     return _VOWELS.sub("a", sounds[:1]) + _VOWELS.sub("", sounds[1:])
 
 

@@ -17,15 +17,15 @@ from quoth.tables.domain import parse_domain
 from quoth.tables.drafting import draft
 from quoth.tables.edit_distance import EditDistanceEngine
 from quoth.tables.entries import listed_entries
-from quoth.tables.guesses import guess
+from quoth.tables.guesses import guess, is_credible
 from quoth.tables.interpret import interpretations
 from quoth.tables.lexicon import Sense, lexicon
-from quoth.tables.mentions import Cue, Operator
+from quoth.tables.mentions import Operator
 from quoth.tables.plan import Plan
 from quoth.tables.profiling import build_schema
 from quoth.tables.relations import Engine, Relation
 from quoth.tables.schema import Kind
-from quoth.tables.tagging import Tagged, Tagger, pattern_words
+from quoth.tables.tagging import Tagger, pattern_words
 from quoth.tables.values import ValueIndex
 from quoth.tables.words import Phrases, phrase, root
 
@@ -70,12 +70,16 @@ class Answerer:
         tagged = tagger.tag(tagger.words(question), now.date())
         if any(all(isinstance(m, Operator) and m.name == "explain" for m in slot) for slot in tagged.slots):
             return []
+        if not is_credible(tagged):
+            return []
         if tagged.unexplained:
-            guessed = guess(tagged, tagger) if may_guess and _is_anchored(tagged) else None
+            guessed = guess(tagged, tagger) if may_guess else None
             if guessed is None:
                 return []
             tagged.slots = sorted(tagged.slots + guessed, key=lambda slot: slot[0].start)
         plans = interpretations(tagged, tagger, now)
+        if tagged.unexplained:  # A guess must not end in a whole table.
+            plans = [plan for plan in plans if plan.conditions or plan.aggregate]
         for plan in plans:
             plan.score -= GUESS_COST * len(tagged.unexplained)
         return plans
@@ -172,15 +176,6 @@ def languages_of(question: str, language: str | None) -> list[str]:
     best = max(hits.values())
     ranked = sorted(LANGUAGES, key=lambda other: -hits[other])
     return [other for other in ranked if hits[other] >= max(best - LANGUAGE_MARGIN, best / 2)]
-
-
-def _is_anchored(tagged: Tagged) -> bool:
-    """Whether anything in the question is the tables' own, which makes guessing at the rest worth its time."""
-    return any(
-        not (isinstance(m, Operator) or m.optional or (isinstance(m, Cue) and m.is_interrogative))
-        for slot in tagged.slots
-        for m in slot
-    )
 
 
 def _tidy(cell: Cell | bytes) -> Cell:

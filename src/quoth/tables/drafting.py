@@ -53,7 +53,7 @@ def _verbs(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
     if column.kind in (Kind.KEY, Kind.FLAG):
         return
     yield from _concept_phrases(column, lexicon, "verbs")
-    if not {"end", "closing", "arrival"} & set(column.concepts):
+    if not {"end", "closing", "arrival", "deadline"} & set(column.concepts):
         for kind in _kinds(column):
             yield from lexicon.kinds.get(kind, [(), ()])[1]
     yield from ((word,) for word in column.words if word in lexicon.groups["prepositions"])

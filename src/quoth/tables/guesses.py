@@ -5,12 +5,12 @@ from itertools import groupby
 from statistics import mean
 
 from quoth.sheet import CellType
-from quoth.tables.lexicon import cell_words, closed_classes, concept_stems
+from quoth.tables.lexicon import closed_classes, concept_stems
 from quoth.tables.meaning import is_ordinary, nearness
 from quoth.tables.mentions import Cue, Found, Mention, Operator, Value
 from quoth.tables.schema import Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
-from quoth.tables.words import root
+from quoth.tables.words import root, singular
 
 MAX_UNEXPLAINED_WORDS = 3
 MAX_CATEGORY_VALUES = 40
@@ -26,8 +26,38 @@ MIN_VERB = 0.5
 MIN_SAME_KIND = 0.33
 """The mean over a column's three nearest values."""
 MIN_CLASS_SHARE = 0.3
+NEAR_BEST = 0.1
 GUESS_SCORE = 0.6
 KIND_GLOSSES = {"place": ("place", "location", "room", "building"), "person": ("person", "worker", "company")}
+
+
+def is_credible(tagged: Tagged) -> bool:
+    """Whether enough of the question is surely the tables' own to excuse what is doubtful in it."""
+    doubts = sum(position - 1 not in tagged.unexplained for position in tagged.unexplained)
+    sure = fragments = 0
+    for slot in tagged.slots:
+        found = [(column, one) for m in slot if isinstance(m, Value) for column, one in m.found.items()]
+        is_named = any(isinstance(m, Cue) and _names_something(m, tagged) for m in slot)
+        if is_named or any(
+            one.is_exact and (one.is_whole or c.kind is Kind.PERSON or slot[0].stop - slot[0].start > 1)
+            for c, one in found
+        ):
+            sure += 1
+        elif any(one.is_exact for _, one in found):
+            fragments += 1
+        elif found:
+            doubts += 1
+    if tagged.unexplained and not sure:
+        return False
+    # A lone word of a title is common enough in any question, and confirms no guess.
+    return doubts + fragments * bool(doubts) <= max(1, sure - 1)
+
+
+def _names_something(cue: Cue, tagged: Tagged) -> bool:
+    """A noun of the tables; one as common as "work" counts only if a table or column is really called that."""
+    said = singular(tagged.words[cue.start].text, "en")
+    is_header = any(said == singular(word, "en") for subject in cue.nouns for word in subject.words)
+    return bool(cue.nouns or cue.filters) and not cue.is_interrogative and (is_header or not cue.optional)
 
 
 def guess(tagged: Tagged, tagger: Tagger) -> list[list[Mention]] | None:
@@ -71,12 +101,12 @@ class _Run:
         ]
 
     def readings(self) -> Iterator[Mention]:
-        if certain := self._of_closed_class() or self._titled():
+        if certain := self._of_closed_class():
             yield self._absent(certain)
         elif self.text in self.groups["interrogatives"]:
             yield from self._unlisted_kind()
         elif not any(word.number is not None for word in self.words[self.start : self.stop]):
-            meant = [found for found in (self._cue(), self._synonym()) if found and is_ordinary(self.text)]
+            meant = [found for found in (self._cue(), self._synonym()) if found]
             yield from meant
             if not meant and (columns := self._introduced() or self._of_same_kind()):
                 yield self._absent(columns)
@@ -105,10 +135,6 @@ class _Run:
             for column in self.categories
             if _is_of_class(column, members)
         ]
-
-    def _titled(self) -> list[Field]:
-        is_name = self.before in cell_words("titles") and self.before not in ("miss", "doctor")
-        return [column for column in self.tagger.schema.fields if is_name and column.kind is Kind.PERSON]
 
     def _neighbours(self, *, after: bool) -> list[Mention]:
         """What the stretch just after may be, or the one before, past a preposition."""
@@ -142,28 +168,33 @@ class _Run:
         )
 
     def _cue(self) -> Cue | None:
-        if self.stop - self.start > 1 or (
-            self.words[self.start].is_capitalised and self.tagger.lexicon.language != "de"
-        ):
+        if self.stop - self.start > 1 or self._is_name():
             return None
         cue = Cue(start=self.start, stop=self.stop)
-        is_verb = self._is_verb()
         matches = self.tagger.engine.suggested([word.text for word in self.words], [self.start])
         best = max((match.score for match in matches), default=0)
         for match in matches:
-            is_table = isinstance(self.tagger.subjects.get(match.relation.partition(":")[2]), Table)
-            needed = (
-                MIN_VERB if is_verb and not self.is_concept else MIN_TABLE_NOUN if is_table else MIN_SYNONYM
-            )
-            is_head = self.before in self.groups["determiners"] or any(
-                (isinstance(m, Operator | Value) and not m.optional) or self.before in self.groups["definite"]
-                for m in self._neighbours(after=False)
-                if m.stop == self.start
-            )
-            needed = MIN_SYNONYM if is_table and not (is_verb or is_head) else needed
-            if match.score >= max(needed, best - 0.1, MIN_OTHER_CONCEPT * (self.is_concept and not is_table)):
-                self.tagger.add_to(cue, match, as_verb=is_verb)
+            subject = self.tagger.subjects.get(match.relation.partition(":")[2])
+            # What was learnt from examples scores 1, and holds for words that the embedder does not know.
+            is_meaningful = match.score == 1 or is_ordinary(self.text)
+            if is_meaningful and match.score >= max(self._needed(subject), best - NEAR_BEST):
+                self.tagger.add_to(cue, match, as_verb=self._is_verb())
         return cue if cue.nouns or cue.verbs or cue.filters else None
+
+    def _needed(self, subject: object) -> float:
+        """How near in meaning the word must be: less where its place in the sentence already says what it is."""
+        if isinstance(subject, Table):
+            follows_value = any(
+                isinstance(m, Value) and m.stop == self.start for m in self._neighbours(after=False)
+            )
+            is_head = follows_value or self.before in self.groups["determiners"] | self.groups["definite"] | {
+                "many"
+            }
+            return MIN_TABLE_NOUN if is_head or self._is_verb() else MIN_SYNONYM
+        if self.is_concept:
+            return MIN_OTHER_CONCEPT
+        is_person = isinstance(subject, Field) and subject.kind is Kind.PERSON  # To invent is not to teach.
+        return MIN_VERB if self._is_verb() and not is_person else MIN_SYNONYM
 
     def _nearest(self, column: Field) -> list[tuple[float, str]]:
         values = [str(value) for value in column.values[:MAX_CATEGORY_VALUES]]
@@ -181,7 +212,8 @@ class _Run:
                 and not (column.is_unique or is_closed)
             ):
                 (best, value), (second, _), *_ = self._nearest(column)
-                if best >= max(MIN_SYNONYM, second + MIN_SYNONYM_LEAD) and is_ordinary(value.lower()):
+                is_nearest = best >= max(MIN_SYNONYM, second + MIN_SYNONYM_LEAD)
+                if is_nearest and is_ordinary(self.text) and is_ordinary(value.lower()):
                     found[column] = Found((value,), best)
         return Value(start=self.start, stop=self.stop, found=found) if found else None
 
@@ -224,7 +256,7 @@ class _Run:
             for t in m.nouns
             if isinstance(t, Table)
         }
-        is_place = self._is_name() and self.before in self.groups["prepositions"]
+        is_place = self._is_name() and self.before in self.groups["locatives"]
         describes = bool(tables) or (self.after in self.groups["row_nouns"] and self.before != "")
         if self.is_concept or not (describes or is_place):
             return []

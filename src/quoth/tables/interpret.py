@@ -5,15 +5,17 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import islice, product
 
-from quoth.tables.conditions import add_flags, add_free, add_negations, add_numbers, add_values
+from quoth.tables.conditions import add_flags, add_free, add_negations, add_values
 from quoth.tables.focus import add_asked
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.plan import Plan, Unexplained
+from quoth.tables.quantities import add_numbers
 from quoth.tables.ranking import add_ranking
 from quoth.tables.reading import Reading
 from quoth.tables.schema import TEMPORAL, Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
 from quoth.tables.timing import add_clocks, add_days, add_now
+from quoth.tables.totals import add_totals
 
 MAX_CHOICES = 48
 """Of combinations of meanings. Real questions have a handful."""
@@ -81,6 +83,7 @@ def _read(reading: Reading, now: datetime) -> Plan:
     add_free(reading)
     add_flags(reading)
     add_negations(reading)
+    add_totals(reading)
     add_asked(reading)
     for mention in reading.mentions:
         if mention not in reading.used:
@@ -174,10 +177,10 @@ def _check_substance(reading: Reading) -> None:
     content = [m for m in reading.mentions if not isinstance(m, Operator) or m.name not in _IDLE_OPERATORS]
     texts = [word.text for word in reading.words]
     opening = next(reading.lexicon.definitions.starting_at(texts, 0), None)
-    if opening and len(content) == 1 and content[0].start == opening[0] and content[0].stop == len(texts):
-        if not isinstance(content[0], Days | Clock):
-            raise Unexplained
-    if not conditions and not plan.ranking and not list(_listed_nouns(reading)):
+    is_lone_term = len(content) == 1 and not isinstance(content[0], Days | Clock)
+    if opening and is_lone_term and (content[0].start, content[0].stop) == (opening[0], len(texts)):
+        raise Unexplained
+    if not conditions and not plan.ranking and (plan.is_guess or not list(_listed_nouns(reading))):
         raise Unexplained
     # "How old is Idris?" is about him, and not about the walks that he leads.
     people = [c.subject for c in conditions if isinstance(c.subject, Field) and c.subject.kind is Kind.PERSON]

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from quoth.models.text import TextModel
 
 
-MAX_PIECES_PER_WORD = 3
+NONSENSE = ("blorvik", "zendrala", "quathmor", "fipsnag", "molkutan")
+MAX_NONSENSE_COSINE = 0.41
+"""Everyday words score from 0.15 to 0.38 against these, and names of people, places and products above 0.43."""
 
 
 def embedder() -> "TextModel":
@@ -29,8 +31,8 @@ def nearness(text: str, others: Sequence[str]) -> list[float]:
 
 @lru_cache(maxsize=20_000)
 def is_ordinary(text: str) -> bool:
-    """Words that the model must spell out in many pieces all land near each other, whatever they mean."""
-    return len(embedder().encode(text).states) - 2 <= MAX_PIECES_PER_WORD * len(text.split())
+    """Words that the model does not know all land near each other, whatever they mean."""
+    return sum(nearness(text, NONSENSE)) / len(NONSENSE) < MAX_NONSENSE_COSINE
 
 
 @lru_cache(maxsize=20_000)

@@ -22,6 +22,8 @@ class Found:
     cells: tuple[Cell, ...]
     score: float
     is_whole: bool = True
+    is_exact: bool = True
+    """Said as it is written, but for a plural."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -126,6 +126,8 @@ def _is_years(column: Field) -> bool:
 def _fits(concept: str, column: Field) -> bool:
     is_moment = column.type not in (CellType.TEXT, CellType.NUMBER)
     about = concepts("en")[concept]
+    if concept == "duration" and column.words in (("week",), ("day",), ("night",), ("hour",)):
+        return False  # Which week, and not how many.
     if about.cells == "moment":
         return is_moment or _is_years(column) or (concept == "year" and column.type is CellType.NUMBER)
     if about.cells == "measure":

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from quoth.sheet import CellType
-from quoth.tables.conditions import on_scale, typed
+from quoth.tables.comparisons import on_scale, typed
 from quoth.tables.mentions import Cue, Days, Number, Operator
 from quoth.tables.plan import Condition, Ranking, Unexplained
 from quoth.tables.profiling import weekdays_in

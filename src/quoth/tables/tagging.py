@@ -15,11 +15,14 @@ from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, V
 from quoth.tables.moments import find_moments
 from quoth.tables.relations import Engine, Match, Relation, is_slot
 from quoth.tables.schema import Field, Filter, Kind, Schema, Table
+from quoth.tables.segments import segmented
 from quoth.tables.values import ValueIndex
 from quoth.tables.words import Phrases, Word, fluent, root, split
 
 MIN_MISSPELT_LETTERS = 6
 """A shorter word with one letter changed is usually another word."""
+MIN_LETTERS_TO_SWAP = 8
+"""Below this a letter may be missing, extra or out of order, but "formal" is not "format"."""
 _MINUTES = {"minutes": 1, "hours": 60, "one_hour": 60, "half_hour": 30, "hour_and_half": 90}
 
 
@@ -83,7 +86,7 @@ class Tagger:
         cues, hints = self._cues(words, masked, origins, matches)
         fixed = [*cues, *self._operators(words), *(e for e in entities if not isinstance(e, Value))]
         values = self._plausible([e for e in entities if isinstance(e, Value)], fixed, words)
-        slots = _segmented([*values, *fixed], words, self.lexicon)
+        slots = segmented([*values, *fixed], words, self.lexicon)
         covered = {position for slot in slots for position in range(slot[0].start, slot[0].stop)}
         covered |= {origins[position] for match in matches for position in match.positions}
         unexplained = [
@@ -156,7 +159,13 @@ class Tagger:
             if other[0] == text[0] and len(other) >= MIN_MISSPELT_LETTERS
         ]
         near = process.extractOne(text, sorted(spellings), scorer=OSA.distance, score_cutoff=1)
-        return [replace(word, text=near[0]) if near else word]
+        is_other_word = (
+            near
+            and len(text) < MIN_LETTERS_TO_SWAP
+            and sorted(near[0]) != sorted(text)
+            and len(near[0]) == len(text)
+        )
+        return [replace(word, text=near[0]) if near and not is_other_word else word]
 
     def _values(self, words: Sequence[Word]) -> list[Value]:
         searched = [
@@ -283,27 +292,3 @@ def pattern_words(relations: Iterable[Relation], lexicon: Lexicon) -> frozenset[
         for word in pattern
         if word not in lexicon.function_words and not word.isdigit()
     )
-
-
-def _segmented(mentions: Sequence[Mention], words: Sequence[Word], lexicon: Lexicon) -> list[list[Mention]]:
-    """The longest stretches win, and mentions of the very same stretch stay as alternatives."""
-    spans: dict[tuple[int, int], list[Mention]] = {}
-    for mention in mentions:
-        spans.setdefault((mention.start, mention.stop), []).append(mention)
-
-    def rank(span: tuple[int, int]) -> tuple[int, bool, int]:
-        telling = sum(word.text not in lexicon.function_words for word in words[slice(*span)])
-        return telling, any(isinstance(m, Value | Days | Clock) for m in spans[span]), span[1] - span[0]
-
-    taken: set[int] = set()
-    slots = []
-    for span in sorted(spans, key=rank, reverse=True):
-        if taken.isdisjoint(range(*span)):
-            taken.update(range(*span))
-            found = spans[span]
-            days, clocks = ([m for m in found if isinstance(m, kind)] for kind in (Days, Clock))
-            if days and clocks and clocks[0].until:  # type: ignore[attr-defined]  # "Tonight" is both.
-                slots.append(clocks)
-                found = [m for m in found if m not in clocks]
-            slots.append(found)
-    return sorted(slots, key=lambda slot: slot[0].start)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import date, datetime, timedelta
 
 from quoth.sheet import CellType
-from quoth.tables.conditions import compared, comparison, one_of, typed
+from quoth.tables.comparisons import compared, comparison, one_of, typed
 from quoth.tables.mentions import Clock, Days, Mention, Operator
 from quoth.tables.moments import NOON
 from quoth.tables.plan import Condition, Unexplained

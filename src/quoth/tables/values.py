@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from quoth.language.sound import likeness, respelt, skeleton
+from quoth.language.sound import likeness, respelt, skeleton, unvoiced
 from quoth.sheet import Cell
 from quoth.tables.lexicon import Lexicon, cell_words
 from quoth.tables.mentions import Found, Value
 from quoth.tables.schema import Field, Kind
 from quoth.tables.words import Phrase, Word, digits, phrase, root, singular
 
-PLURAL_SCORE, STEM_SCORE = 0.99, 0.85
+PLURAL_SCORE, UNVOICED_SCORE, STEM_SCORE = 0.99, 0.84, 0.85
 MIN_LIKENESS = 0.8
 """For a misheard word on its own. Below this, ordinary words start to pass for names."""
 MIN_NAME_LIKENESS = 0.7
@@ -121,6 +122,9 @@ class ValueIndex:
         unknown = [w.text.isalpha() and not is_known(w.text) and not self.knows(w.text) for w in words]
         for start, word in enumerate(words):
             forms = self._forms(word.text) | {word.text: 1.0}
+            if unknown[start]:  # "Laps" for "labs": too short to match roughly, and the same but for voicing.
+                alike = self._unvoiced.get(unvoiced(singular(word.text, self._lexicon.language)), ())
+                forms |= dict.fromkeys(alike, UNVOICED_SCORE)
             if word.number is not None and word.text not in self._lexicon.groups["determiners"]:
                 forms[f"{word.number:.10g}"] = 1.0
             yield from ((start, start + 1, form, score) for form, score in forms.items())
@@ -153,6 +157,13 @@ class ValueIndex:
                 yield start, stop, form, min(score, 0.95)
 
     @cached_property
+    def _unvoiced(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for word in filter(str.isalpha, self._spelt):
+            found.setdefault(unvoiced(singular(word, self._lexicon.language)), []).append(word)
+        return found
+
+    @cached_property
     def _sounds(self) -> dict[str, str]:
         return {
             word: respelt(word)
@@ -182,7 +193,11 @@ class ValueIndex:
         in_order = hit.places.start == chain[-1].places.stop
         is_slight = any(not self._is_telling(words[h.start]) for h in (chain[-1], hit))
         is_minor = all(word in cell_words("minor") or word in ("&", "number", "no") for word in gap)
-        return is_minor and (in_order or not is_slight)
+        is_apart = words[hit.start].number is not None and not set(gap) <= {
+            "number",
+            "no",
+        }  # "Topic on 29 May"
+        return is_minor and (in_order or not is_slight) and not is_apart
 
     def _is_telling(self, word: Word) -> bool:
         return word.number is None and len(word.text) > 2 and not self._lexicon.is_neutral(word.text)
@@ -191,26 +206,25 @@ class ValueIndex:
         share = sum(len(hit.places) for hit in chain) / len(entry.words)
         quality = entry.score * sum(hit.score for hit in chain) / len(chain)
         said = words[chain[0].start : chain[-1].stop]
+        is_telling = any(map(self._is_telling, said))
+        is_exact = max(hit.score for hit in chain) >= PLURAL_SCORE
         if share == 1:
-            return (
-                Found(entry.cells, quality)
-                if quality > STEM_SCORE or any(map(self._is_telling, said))
-                else None
-            )
-        is_code = len(said) > 1 or (said[0].text.isdigit() and len(said[0].text) > 2)
-        is_telling = any(map(self._is_telling, said)) or (is_code and any(w.text[-1].isdigit() for w in said))
-        if not entry.in_part or not is_telling:
+            return Found(entry.cells, quality, is_exact=is_exact) if is_exact or is_telling else None
+        is_code = (len(said) > 1 or len(said[0].text) > 2) and any(word.text[-1].isdigit() for word in said)
+        # One word of a title, and that one only roughly, is a coincidence.
+        is_clear = is_exact or len(chain) > 1 or entry.column.kind is Kind.PERSON or quality > STEM_SCORE
+        if not (entry.in_part and is_clear and (is_telling or is_code)):
             return None
-        return Found(entry.cells, quality * (PART_SCORE + 0.3 * share), is_whole=False)
+        return Found(entry.cells, quality * (PART_SCORE + 0.3 * share), is_whole=False, is_exact=is_exact)
 
     def _absent(self, words: Sequence[Word], taken: set[tuple[int, int]]) -> Iterator[Value]:
         """ "Quiz 9" is a quiz that is not there, where others are numbered."""
-        for start, (word, after) in enumerate(zip(words, words[1:], strict=False)):
+        for start, (word, after) in enumerate(pairwise(words)):
             is_number = after.number is not None and not after.after_pause and after.text != "one"
-            if is_number and word.text not in self._lexicon.function_words and word.text in self._numbered:
-                if not any(first <= start and stop >= start + 2 for first, stop in taken):
-                    found = {column: Found((), PART_SCORE) for column in self._numbered[word.text]}
-                    yield Value(start=start, stop=start + 2, found=found)
+            is_series = word.text in self._numbered and word.text not in self._lexicon.function_words
+            if is_number and is_series and not any(first <= start < stop - 1 for first, stop in taken):
+                found = {column: Found((), PART_SCORE) for column in self._numbered[word.text]}
+                yield Value(start=start, stop=start + 2, found=found)
 
 
 def _extended(
@@ -238,6 +252,9 @@ def _best(named: Mapping[Field, list[Found]]) -> dict[Field, Found]:
         floor = top.score - (0.005 if top.is_whole else 0.3)
         alike = [one for one in found if one.is_whole == top.is_whole and one.score >= floor]
         best[column] = Found(
-            tuple(dict.fromkeys(cell for one in alike for cell in one.cells)), top.score, top.is_whole
+            tuple(dict.fromkeys(cell for one in alike for cell in one.cells)),
+            top.score,
+            top.is_whole,
+            top.is_exact,
         )
     return best
