@@ -84,9 +84,7 @@ def ask(library, question):
         started = time.perf_counter()
         answer = library.tables.answer(question, now=datetime(2027, 3, 10, 9))
         times.append(1000 * (time.perf_counter() - started))
-    print(
-        f"{statistics.median(times):7.1f} ms  {question} -> {answer and (answer.understood, len(answer.rows))}"
-    )
+    print(f"{statistics.median(times):7.1f} ms  {question} -> {answer and answer.understood}")
     return statistics.median(times)
 
 

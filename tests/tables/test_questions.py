@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -164,7 +165,14 @@ assert not {{"rapidfuzz", "numpy", "quoth.tables.answering"}} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-PIECES = ["who", "what", "which", "when", "where", "how many", "how much", "how long", "not", "and", "or", "no", "the", "between", "from", "to", "after", "under", "most", "first", "next", "last", "total", "average", "each", "per", "cheapest", "longer than", "free", "now", "details", "film", "cinemas", "showings", "price", "time", "director", "stars", "Aurora", "Wobble", "drama", "child", "tonight", "on Mondays", "31 June", "29 February", "this weekend", "in 9999999 days", "0", "3", "1e9", "2027", "25:99", "7pm", "half past", "2nd", "€", "1/2", "13/13/13", "0000-00-00", "um", "?", "'s"]
+PIECES = re.split(
+    r",\s*",
+    """who, what, which, when, where, how many, how much, how long, not, and, or, no, the, between, from,
+    to, after, under, most, first, next, last, total, average, each, per, cheapest, longer than,
+    free, now, details, film, cinemas, showings, price, time, director, stars, Aurora, Wobble,
+    drama, child, tonight, on Mondays, 31 June, 29 February, this weekend, in 9999999 days, 0, 3,
+    1e9, 2027, 25:99, 7pm, half past, 2nd, €, 1/2, 13/13/13, 0000-00-00, um, ?, 's""",
+)
 
 
 @settings(max_examples=500)

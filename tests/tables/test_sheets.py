@@ -36,6 +36,7 @@ def written(folder, text, encoding="utf-8"):
         "sep=|\n" + CLEAN.replace(",", "|"),
         "Spring timetable,,,\nUpdated:,Monday,,\n,,,\n" + CLEAN,
         CLEAN + ",,,\nTotal,,,1208.5\n",
+        CLEAN.replace("2027-03-04", "46450").replace("2027-03-17", "46463"),
         CLEAN.replace("2027-03-04", "04/03/2027").replace("2027-03-17", "17/03/2027"),
         CLEAN.replace("2027-03-04", "3/4/27").replace("2027-03-17", "3/17/27"),
         CLEAN.replace("2027-03-04", "4 Mar 2027").replace("2027-03-17", '"March 17, 2027"'),

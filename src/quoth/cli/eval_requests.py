@@ -28,7 +28,7 @@ def requests(
     from quoth.tables.labelled import read_requests
 
     results = evaluate_requests(
-        read_requests(train), read_requests(test), engine.value, domain and read_domain(domain)
+        read_requests(train), read_requests(test), engine.value, read_domain(domain) if domain else None
     )
     if as_json:
         typer.echo(json.dumps({condition: scores.to_json() for condition, scores in results.items()}))

@@ -48,7 +48,7 @@ def evaluate_requests(
 
 
 def train_engine(engine: str, examples: Sequence[Example], domain: Domain | None = None) -> Predictor:
-    """Patterns are the domain file's if there is one, and else mined; thresholds always come from the examples."""
+    """Patterns are the domain file's, or else mined; thresholds always come from the examples."""
     written = _written(domain, {example.language for example in examples}) if domain else None
     if engine == "default":
         from quoth.tables.learning import Learnt

@@ -16,10 +16,12 @@ from quoth.sheet import Cell, CellType, Column, Sheet
 from quoth.sources.sheet_layout import RawTable
 from quoth.sources.sheet_spellings import Readings, read_date, read_number, read_time, whole_if_possible
 
-MIN_TYPED_SHARE = 0.75
+MIN_TYPED_SHARE = 0.6
 """Of a column's distinct cells; the rest are remarks such as `TBC` or `free`."""
 SAMPLE_CELLS = 200
 """Enough to rule a type out without reading a million cells."""
+
+SERIAL_EPOCH = datetime(1899, 12, 30)
 
 _BLANKS = frozenset({"", "-", "--", "–", "—", "n/a", "#n/a", "null", "\\n", "nan"})
 _PLACEHOLDERS = frozenset({"tbc", "tbd", "tba", "?", "na", "none", "unknown"})
@@ -27,8 +29,14 @@ _TIME_HEADER = re.compile(
     r"\b(time|starts?|ends?|opens|closes|ora|orario|inizio|(uhr)?zeit|beginn|hora)\b", re.I
 )
 _CODE_HEADER = re.compile(r"phone|\btel\b|telef|mobile|\bfax\b|isbn|post ?code|\bzip\b|version", re.I)
+_FORMULA_ERROR = re.compile(r"#(DIV/0|VALUE|REF|NAME|NUM|NULL)[!?]")
+_DATE_HEADER = re.compile(r"\b(date|due|deadline|datum|fecha|scadenza)\b", re.I)
+_MONEY_HEADER = re.compile(r"amount|total|balance|[€$£]", re.I)
 _TEXT_GUARD = re.compile(r"""="(.*)"|'([-+=@\d].*)""")
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\u00ad\ufeff"))
+_FULL_WIDTH = {
+    ord(wide): narrow for wide, narrow in zip("０１２３４５６７８９．", "0123456789.", strict=True)
+}
 
 
 @dataclass(slots=True)
@@ -49,8 +57,8 @@ class _Reading:
 def typed_sheets(path: Path, tables: Sequence[RawTable], warnings: list[str]) -> tuple[Sheet, ...]:
     read = [[_read(*column) for column in zip(t.headers, t.cells, strict=True)] for t in tables]
     demanded: dict[CellType, set[int]] = {}
-    for column in (column for columns in read for column in columns):
-        demanded.setdefault(column.type, set()).update(column.conventions())
+    for reading in (reading for readings in read for reading in readings):
+        demanded.setdefault(reading.type, set()).update(reading.conventions())
     sheets = []
     for table, readings in zip(tables, read, strict=True):
         columns, cells = [], []
@@ -58,9 +66,7 @@ def typed_sheets(path: Path, tables: Sequence[RawTable], warnings: list[str]) ->
             convention = _convention(path, table, reading, demanded[reading.type])
             column, values = _settled(reading, convention, table.references.get(reading.header))
             if column.mixed:
-                warnings.append(
-                    f"{table.name}: some cells of {column.name} are no {column.type}; comparisons leave them out"
-                )
+                warnings.append(f"{table.name}: comparisons skip {column.name} where it is no {column.type}")
             columns.append(column)
             cells.append([values[cell] for cell in raw])
         sheets.append(Sheet(table.name, tuple(columns), tuple(cells)))
@@ -70,11 +76,11 @@ def typed_sheets(path: Path, tables: Sequence[RawTable], warnings: list[str]) ->
 def _tidy(cell: Any) -> Cell:
     if isinstance(cell, str):
         if not cell.isascii() or "\0" in cell:
-            cell = unicodedata.normalize("NFC", cell).translate(_INVISIBLE)
+            cell = unicodedata.normalize("NFC", cell).translate(_INVISIBLE).translate(_FULL_WIDTH)
         text = " ".join(cell.split())
         if text[:1] in "='" and (guarded := _TEXT_GUARD.fullmatch(text)):
             text = guarded[1] or guarded[2] or ""
-        return None if text.lower() in _BLANKS else text
+        return None if text.lower() in _BLANKS or _FORMULA_ERROR.fullmatch(text) else text
     if isinstance(cell, bool):
         return str(cell).upper()
     if isinstance(cell, float):
@@ -84,11 +90,13 @@ def _tidy(cell: Any) -> Cell:
     if isinstance(cell, timedelta):
         minutes = round(cell.total_seconds() / 60)
         return f"{minutes // 60:02}:{minutes % 60:02}"
-    return cell.isoformat() if isinstance(cell, date | time) else cell  # type: ignore[no-any-return]
+    return cell.isoformat() if isinstance(cell, date | time) else cell
 
 
 def _read(header: str, cells: Sequence[Any]) -> _Reading:
     texts = {cell: _tidy(cell) for cell in dict.fromkeys(cells)}
+    if _DATE_HEADER.search(header) and not _MONEY_HEADER.search(header):
+        texts = _without_serials(texts)
     values = [
         v for v in dict.fromkeys(texts.values()) if v is not None and str(v).lower() not in _PLACEHOLDERS
     ]
@@ -108,6 +116,14 @@ def _read(header: str, cells: Sequence[Any]) -> _Reading:
         if len(readings) >= MIN_TYPED_SHARE * len(values) and not is_code and len(units) < 2:
             return _Reading(header, kind, texts, dict(readings.items()))
     return _Reading(header, CellType.TEXT, texts)
+
+
+def _without_serials(texts: dict[Any, Cell]) -> dict[Any, Cell]:
+    """Dates that lost their format show as the number of days since 1899."""
+    days = {cell: str(text) for cell, text in texts.items() if text is not None}
+    if not all(re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text) for text in days.values()):
+        return texts
+    return texts | {cell: _tidy(SERIAL_EPOCH + timedelta(float(text))) for cell, text in days.items()}
 
 
 def _apply(reader: Callable[[str], Readings | None], kind: CellType, value: Cell) -> Readings | None:

@@ -17,8 +17,11 @@ HEADER_WITHIN_ROWS = 30
 """Titles and notes above a table take a few rows; the rest of these show how wide the table is."""
 
 _TOTAL = re.compile(r"(grand |sub-?)?total[ei]?s?:?|sum:?|summe:?|gesamt(summe)?:?|suma:?", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].{1,12}[)\]]|[-%€$£]|[kcm]m|[km]g|mins?|EUR|USD|GBP")
 _WORD = re.compile(r"[^\W\d_]")
-_PAGE_NOTE = re.compile(r"#|\*|\(?\d+ rows?\b|(notes?|source|exported|generated|last updated|page)\b", re.I)
+_PAGE_NOTE = re.compile(
+    r"#|```|\*|\(?\d+ rows?\b|(notes?|source|exported|generated|last updated|page)\b", re.I
+)
 
 Row = Sequence[Any]
 
@@ -50,8 +53,14 @@ def find_table(name: str, grid: Sequence[Row], warnings: list[str]) -> RawTable 
         return None
     start = _header_position(rows[:HEADER_WITHIN_ROWS])
     header, body = rows[start], rows[start + 1 :]
+    if len(body) > 1 and all(_UNIT.fullmatch(str(cell).strip()) for cell in body[0] if _has_content([cell])):
+        units = (str(cell or "").strip("()[]- ") for cell in body.pop(0))
+        header = [
+            f"{name} ({unit})" if unit else name for name, unit in zip_longest(header, units, fillvalue="")
+        ]
+    length = len(body)
     body = [row for row in body if row != header]
-    repeats = len(rows) - start - 1 - len(body)
+    repeats = length - len(body)
     footer = _drop_footer(body, _filled(header))
     for count, what in (
         (start, "above the header"),

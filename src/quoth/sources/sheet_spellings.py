@@ -23,7 +23,8 @@ _TRAILING_TIME = re.compile(
 _NUMERIC_DATE = re.compile(r"(?:[^\W\d]{2,10}\.?,? +)?(\d{1,4})([-/.]) ?(\d{1,2})\2 ?(\d{1,4})\.?")
 _NAMED_DATE = re.compile(
     r"(?:[^\W\d]{2,10}\.?,? +)?"
-    r"(?:\d{1,2}(?:st|nd|rd|th|\.|º)?[- /]+(?:of |de )?[^\W\d]{3,10}\.?|[^\W\d]{3,10}\.? \d{1,2}(?:st|nd|rd|th)?)"
+    r"(?:\d{1,2}(?:st|nd|rd|th|\.|º)?[- /]+(?:of |de )?[^\W\d]{3,10}\.?"
+    r"|[^\W\d]{3,10}\.? \d{1,2}(?:st|nd|rd|th)?)"
     r",?[- /]+(?:de )?(?:\d{4}|\d\d)"
 )
 _CURRENCY = r"[€$£¥]|US\$|EUR|USD|GBP|CHF"
@@ -125,7 +126,7 @@ def _days(text: str) -> tuple[str | None, str | None]:
             languages=["en", "it", "de", "es"],
             settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"], "DATE_ORDER": "DMY"},
         )
-        return (found and found.date().isoformat(),) * 2
+        return (found.date().isoformat() if found else None,) * 2
     return None, None
 
 

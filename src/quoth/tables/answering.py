@@ -82,6 +82,7 @@ class Answerer:
             plans = [plan for plan in plans if plan.conditions or plan.aggregate]
         for plan in plans:
             plan.score -= GUESS_COST * len(tagged.unexplained)
+            plan.is_guess |= bool(tagged.unexplained)
         return plans
 
     def relations(self, language: str) -> list[Relation]:

@@ -21,7 +21,7 @@ MIN_EXAMPLES_TO_FIT = 3
 """With fewer, a relation keeps its threshold."""
 _PREAMBLE = """\
 # How questions map onto the tables. Edit it, run `quoth domain check` on it, and `quoth add` it.
-# ask: relations hold the words that ask for a table or column, and given: relations the verbs that go with it.
+# ask: relations hold the words that ask for a table or column; given: relations hold its verbs.
 
 # These patterns take the place of the derived ones. Without this line they are added to them.
 """
@@ -77,6 +77,7 @@ def trained_text(answerer: Answerer, domain: Domain, examples: Sequence[Example]
         document.pop("examples", None)
         document["examples"] = [
             {"text": example.text, "language": example.language, "relations": sorted(example.relations)}
+            | ({"original": example.original} if example.original else {})
             for example in dict.fromkeys([*domain.examples, *examples])
         ]
     return tomlkit.dumps(document)

@@ -99,7 +99,7 @@ class Binding:
             if name not in vocabulary_file("en")["operators"]:
                 known = ", ".join(vocabulary_file("en")["operators"])
                 raise domain.error(f"unknown operator {name!r}; there are {known}", written.name)
-        elif written.sql:
+        elif written.sql is not None:
             name = self._define(domain, written, written.sql)
         else:
             found = self._find(domain, name, written.name)

@@ -48,7 +48,8 @@ def compose(plan: Plan, *, with_context: bool = True) -> Query:
             for column in sorted(shown, key=lambda c: c.kind)
             if column.kind in (Kind.DATE, Kind.TIME)
         )
-    sql = f"SELECT DISTINCT {', '.join(column.sql for column in shown)} {source}{f' ORDER BY {order}' * bool(order)}"
+    sql = f"SELECT DISTINCT {', '.join(column.sql for column in shown)} {source}"
+    sql += f" ORDER BY {order}" if order else ""
     return Query(
         sql,
         (*(p for column in shown for p in column.parameters), *parameters),
@@ -60,7 +61,8 @@ def describe(plan: Plan) -> str:
     what = " and ".join(column.name for column in plan.asked)
     table = plan.counted if plan.aggregate and plan.counted else plan.asked[0].table
     if plan.aggregate:
-        what = f"{plan.aggregate.capitalize()} of {what or 'rows'}{f' for each {plan.group.name}' if plan.group else ''}"
+        what = f"{plan.aggregate.capitalize()} of {what or 'rows'}"
+        what += f" for each {plan.group.name}" if plan.group else ""
     clauses = ""
     for condition in (condition for condition in plan.conditions if condition.said):
         joint = (

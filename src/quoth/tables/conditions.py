@@ -174,7 +174,8 @@ def _compare_with_row(reading: Reading, value: Value, named: Field) -> bool:
     column = reading.best({c: score for c, score in scores.items() if score})[0]
     sign = SIGNS[before.name].translate(TURNED if scaled.get(column, (0, False))[1] else {})
     row = one_of(named, value.found[named].cells, value)
-    bound = f"SELECT {'max' if sign == '>' else 'min'}({column.sql}) FROM {quoted(named.table.name)} WHERE {row.sql}"
+    extreme = "max" if sign == ">" else "min"
+    bound = f"SELECT {extreme}({column.sql}) FROM {quoted(named.table.name)} WHERE {row.sql}"
     reading.use(before)
     reading.attach(before, [column])
     said = f"{column.name} {sign} that where {row.said}"

@@ -33,6 +33,8 @@ class Example:
     text: str
     relations: frozenset[str]
     language: str = "en"
+    original: str = ""
+    """If the text is what a recogniser heard, what was really said."""
 
 
 @dataclass(slots=True)
@@ -71,7 +73,7 @@ def pattern(text: str) -> Phrase:
 
 
 def parse_domain(name: str, text: str) -> Domain:
-    domain = Domain(name, re.sub(r"\r\n?", "\n", text))
+    domain = Domain(name, re.sub(r"\r\n?", "\n", text).replace("\xa0", " "))
     try:
         data = tomllib.loads(domain.text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
@@ -150,7 +152,13 @@ def _examples(domain: Domain, entries: list[Any]) -> Iterator[Example]:
         text = entry.get("text") if isinstance(entry, dict) else None
         if not isinstance(text, str) or "relations" not in entry:
             raise domain.error("each example needs text and relations", "examples")
-        _check(domain, entry, {"text": str, "relations": list, "language": str}, "examples", text)
+        _check(
+            domain,
+            entry,
+            {"text": str, "relations": list, "language": str, "original": str},
+            "examples",
+            text,
+        )
         if (
             not all(isinstance(name, str) for name in entry["relations"])
             or entry.get("language", "en") not in LANGUAGES
@@ -158,4 +166,6 @@ def _examples(domain: Domain, entries: list[Any]) -> Iterator[Example]:
             raise domain.error(
                 f"relations must be names, and language one of {', '.join(LANGUAGES)}", "examples", text
             )
-        yield Example(text, frozenset(entry["relations"]), entry.get("language", "en"))
+        yield Example(
+            text, frozenset(entry["relations"]), entry.get("language", "en"), entry.get("original", "")
+        )

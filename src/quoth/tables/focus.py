@@ -75,8 +75,13 @@ def _place_merit(reading: Reading, column: Field) -> float:
     """ "Where is a cheap restaurant" wants names and "where is the …" an address; an area comes last."""
     if column.kind is not Kind.PLACE:
         return 0
-    is_sought = any(c.subject.table is not column.table for c in reading.plan.conditions) or any(
-        reading.says(p, "determiners") and not reading.says(p, "definite") for p in range(len(reading.words))
+    is_sought = (
+        reading.has("modals")
+        or any(c.subject.table is not column.table for c in reading.plan.conditions)
+        or any(
+            reading.says(p, "determiners") and not reading.says(p, "definite")
+            for p in range(len(reading.words))
+        )
     )
     return column.is_label * (0.4 if is_sought else -0.01) - 0.02 * bool(
         {"area", "town", "country", "origin"} & set(column.concepts)

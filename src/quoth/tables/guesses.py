@@ -1,15 +1,17 @@
-"""What to make of the few words that nothing explains. If there is no good guess, the question is declined."""
+"""What to make of the few words that nothing explains. With no good guess, the question is declined."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from statistics import mean
 
+from quoth.language.sound import likeness
 from quoth.sheet import CellType
-from quoth.tables.lexicon import closed_classes, concept_stems
+from quoth.tables.lexicon import cell_words, closed_classes, concept_stems
 from quoth.tables.meaning import is_ordinary, nearness
 from quoth.tables.mentions import Cue, Found, Mention, Operator, Value
 from quoth.tables.schema import Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
+from quoth.tables.values import name_words
 from quoth.tables.words import root, singular
 
 MAX_UNEXPLAINED_WORDS = 3
@@ -27,6 +29,8 @@ MIN_SAME_KIND = 0.33
 """The mean over a column's three nearest values."""
 MIN_CLASS_SHARE = 0.3
 NEAR_BEST = 0.1
+MIN_DISTANT_LIKENESS, MIN_LIKENESS_LEAD = 0.58, 0.1
+"""In sound, where unrelated names score about 0.3; and over the next most like name."""
 GUESS_SCORE = 0.6
 KIND_GLOSSES = {"place": ("place", "location", "room", "building"), "person": ("person", "worker", "company")}
 
@@ -35,6 +39,7 @@ def is_credible(tagged: Tagged) -> bool:
     """Whether enough of the question is surely the tables' own to excuse what is doubtful in it."""
     doubts = sum(position - 1 not in tagged.unexplained for position in tagged.unexplained)
     sure = fragments = 0
+    needs_support = bool(doubts)
     for slot in tagged.slots:
         found = [(column, one) for m in slot if isinstance(m, Value) for column, one in m.found.items()]
         is_named = any(isinstance(m, Cue) and _names_something(m, tagged) for m in slot)
@@ -47,14 +52,15 @@ def is_credible(tagged: Tagged) -> bool:
             fragments += 1
         elif found:
             doubts += 1
-    if tagged.unexplained and not sure:
+            needs_support |= not any(one.is_whole or c.kind is Kind.PERSON for c, one in found)
+    if needs_support and not sure:
         return False
     # A lone word of a title is common enough in any question, and confirms no guess.
     return doubts + fragments * bool(doubts) <= max(1, sure - 1)
 
 
 def _names_something(cue: Cue, tagged: Tagged) -> bool:
-    """A noun of the tables; one as common as "work" counts only if a table or column is really called that."""
+    """A noun of the tables; one as common as "work" counts only if it is in a header."""
     said = singular(tagged.words[cue.start].text, "en")
     is_header = any(said == singular(word, "en") for subject in cue.nouns for word in subject.words)
     return bool(cue.nouns or cue.filters) and not cue.is_interrogative and (is_header or not cue.optional)
@@ -103,6 +109,8 @@ class _Run:
     def readings(self) -> Iterator[Mention]:
         if certain := self._of_closed_class():
             yield self._absent(certain)
+        elif person := self._misheard_person():
+            yield person
         elif self.text in self.groups["interrogatives"]:
             yield from self._unlisted_kind()
         elif not any(word.number is not None for word in self.words[self.start : self.stop]):
@@ -112,6 +120,23 @@ class _Run:
                 yield self._absent(columns)
             if not meant and self._is_verb() and not self.is_concept:
                 yield Operator(start=self.start, stop=self.stop, name="verb")
+
+    def _misheard_person(self) -> Value | None:
+        """Where only a name can stand, as in "Dr …" or "what does … teach", a distant likeness will do."""
+        verbs = (c for m in self._neighbours(after=True) if isinstance(m, Cue) for c in m.verbs)
+        acts = any(isinstance(c, Field) and c.kind is Kind.PERSON for c in verbs)
+        if self.is_concept or not (acts or self.after == "s" or self.before in cell_words("titles")):
+            return None
+        heard = "".join(word.text for word in self.words[self.start - (self.before == "a") : self.stop])
+        people = [c for c in self.tagger.schema.fields if c.kind is Kind.PERSON and c.is_listed]
+        names = {word for column in people for cell in column.values for word in name_words(str(cell))}
+        ranked = sorted(((likeness(heard, name), name) for name in names), reverse=True)
+        if len(ranked) < 2 or ranked[0][0] < max(MIN_DISTANT_LIKENESS, ranked[1][0] + MIN_LIKENESS_LEAD):
+            return None
+        score, name = ranked[0]
+        bearers = {c: tuple(cell for cell in c.values if name in name_words(str(cell))) for c in people}
+        found = {c: Found(cells, score, is_exact=False) for c, cells in bearers.items() if cells}
+        return Value(start=self.start, stop=self.stop, found=found)
 
     def _unlisted_kind(self) -> Iterator[Cue]:
         """ "Where" or "who", with no column known to be a place or a person: one whose header is like one."""
@@ -182,7 +207,7 @@ class _Run:
         return cue if cue.nouns or cue.verbs or cue.filters else None
 
     def _needed(self, subject: object) -> float:
-        """How near in meaning the word must be: less where its place in the sentence already says what it is."""
+        """How near in meaning the word must be: less where its place already says what it is."""
         if isinstance(subject, Table):
             follows_value = any(
                 isinstance(m, Value) and m.stop == self.start for m in self._neighbours(after=False)

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice, product
 
 from quoth.tables.conditions import add_flags, add_free, add_negations, add_values
-from quoth.tables.focus import add_asked
+from quoth.tables.focus import MIN_ASKING_SCORE, add_asked
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.plan import Plan, Unexplained
 from quoth.tables.quantities import add_numbers
@@ -116,6 +116,9 @@ def _account_for(reading: Reading, mention: Mention) -> None:
 
 def _account_for_cue(reading: Reading, cue: Cue) -> None:
     plan = reading.plan
+    is_loose = not cue.nouns and max(cue.verbs.values(), default=1) < MIN_ASKING_SCORE
+    if is_loose and any(column.kind is Kind.PERSON for column in plan.asked):
+        raise Unexplained  # "Who invented …" is not about whoever is in the row.
     active: set[object] = {*plan.asked, *(c.subject for c in plan.conditions), *reading.tables}
     active |= {
         end for link in plan.joins for end in (link.child, link.parent) if link.child.kind is not Kind.KEY

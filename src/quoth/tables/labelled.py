@@ -41,5 +41,6 @@ def _request(path: Path, number: int, line: str) -> Request:
         raise SourceError(path, f'line {number}: "language" must be one of {", ".join(LANGUAGES)}')
     relations = frozenset(names)
     return Request(
-        Example(text, relations, language), None if heard is None else Example(heard, relations, language)
+        Example(text, relations, language),
+        None if heard is None else Example(heard, relations, language, text),
     )

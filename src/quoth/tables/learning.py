@@ -1,4 +1,4 @@
-"""What the default engine learns from labelled questions: a classifier for each relation, and what is out of domain."""
+"""What the default engine learns from labelled questions: each relation, and what is out of domain."""
 
 import io
 import zlib
@@ -26,14 +26,15 @@ BUCKETS = 1 << 13
 LETTER_GRAMS = (3, 4, 5)
 ENGLISH_WEIGHT = 2.8
 """Of the English embedding, whose cosines span a narrow range. The other parts each have length 1."""
-RIDGE = 0.3
+RIDGE = 0.8
 SHARPNESS, UNDECIDED, COMBINATION_WEIGHT = 9.0, 0.4, 0.6
 """How scores are drawn towards the sets of relations that were seen together; chosen by leaving one out."""
 THRESHOLDS = np.linspace(0.1, 0.6, 26, dtype=np.float32)
 PRIOR_EXAMPLES = 20
 """A relation with this many examples has a threshold half way between its own best and the common one."""
-STRANGEST_SHARE = 0.01
+STRANGEST_SHARE = 0.012
 """Of the training questions, those so unlike the rest that anything as strange is taken for out of domain."""
+NEIGHBOURS = 5
 MIN_CUE_SHARE = 0.6
 """Of the examples that hold a word, those with the relation, for the word to be a sign of it."""
 
@@ -66,23 +67,28 @@ class Learnt:
         counts, meanings = _counts(texts), embedder().embed(texts)
         rarity = np.log((1 + len(texts)) / (1 + np.count_nonzero(counts, axis=0))).astype(np.float32) + 1
         features = _features(counts, rarity, meanings, texts if is_english else ())
-        inverse = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts), dtype=np.float32))
-        dual = inverse @ labels
-        combinations, own, seen_in = np.unique(labels, axis=0, return_inverse=True, return_counts=True)
-        is_unseen = (own.reshape(-1, 1) == np.arange(len(combinations))) & (seen_in == 1)
-        held_out = _smoothed(labels - dual / inverse.diagonal()[:, None], combinations, is_unseen)
+        inverse: Floats = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts))).astype(np.float32)
+        dual: Floats = inverse @ labels
+        # A request and its transcript are left out together, or each would vouch for the other.
+        _, request = np.unique(
+            [example.original or example.text for example in examples], return_inverse=True
+        )
+        same = request[:, None] == request
+        combinations, own = np.unique(labels, axis=0, return_inverse=True)
+        is_own = (own.reshape(-1, 1) == np.arange(len(combinations))).astype(np.float32)
+        held_out = labels.copy()
+        for rows in map(np.flatnonzero, same[np.unique(request, return_index=True)[1]]):
+            held_out[rows] -= np.linalg.solve(inverse[np.ix_(rows, rows)], dual[rows])
+        held_out = _smoothed(held_out, combinations, is_unseen=~same @ is_own == 0)
 
         said = [set(phrase(text)) for text in texts]
-        seen = Counter(word for words in said for word in words)
-        position = {word: row for row, word in enumerate(sorted(seen))}
-        cues = np.zeros((len(seen), len(relations)), np.float32)
-        for words, row in zip(said, labels, strict=True):
-            cues[[position[word] for word in words]] += row
-        cues /= np.array([seen[word] for word in position], np.float32)[:, None]
-        likeness = meanings @ meanings.T
-        np.fill_diagonal(likeness, 0)
-        known = [np.mean([seen[word] > 1 for word in words] or [0]) for words in said]
-        least = np.quantile(_familiarity(likeness, known), [STRANGEST_SHARE]).astype(np.float32)
+        position, cues = _cues(said, labels)
+        spread = Counter(
+            word for word, _ in {(w, r) for words, r in zip(said, request, strict=True) for w in words}
+        )
+        known = [np.mean([spread[word] > 1 for word in words] or [False]) for words in said]
+        familiarity = _familiarity(np.where(same, np.float32(0), meanings @ meanings.T), known)
+        least = np.quantile(familiarity, [STRANGEST_SHARE]).astype(np.float32)
         thresholds = _thresholds(held_out, labels)
         return cls(
             np.array(relations),
@@ -113,7 +119,7 @@ class Learnt:
         )
         scores = _smoothed(scores, self.combinations)
         vocabulary = set(self.words.tolist())
-        known = [np.mean([word in vocabulary for word in set(phrase(text))] or [0]) for text in texts]
+        known = [np.mean([word in vocabulary for word in set(phrase(text))] or [False]) for text in texts]
         is_familiar = _familiarity(meanings @ self.meanings.T, known) >= self.least_familiar
         entailed = (scores >= self.thresholds) & is_familiar[:, None]
         return [frozenset(self.relations[row].tolist()) for row in entailed]
@@ -128,6 +134,16 @@ class Learnt:
             for relation, share in zip(self.relations, shares, strict=True)
             if relation in entailed and share >= max(MIN_CUE_SHARE, shares.max())
         ]
+
+
+def _cues(said: Sequence[set[str]], labels: Floats) -> tuple[dict[str, int], Floats]:
+    seen = Counter(word for words in said for word in words)
+    position = {word: row for row, word in enumerate(sorted(seen))}
+    cues = np.zeros((len(seen), labels.shape[1]), np.float32)
+    for words, row in zip(said, labels, strict=True):
+        cues[[position[word] for word in words]] += row
+    cues /= np.array([seen[word] for word in position], np.float32)[:, None]
+    return position, cues
 
 
 def _counts(texts: Sequence[str]) -> Floats:
@@ -157,8 +173,10 @@ def _smoothed(scores: Floats, combinations: Floats, is_unseen: NDArray[np.bool_]
 
 
 def _familiarity(likeness: Floats, known: Sequence[object]) -> Floats:
-    """How like the nearest example each question is, plus half the share of its words that were seen."""
-    return np.asarray(likeness.max(axis=1) + np.array(known, np.float32) / 2, np.float32)
+    """How like its nearest examples each question is, plus half the share of its words that were seen."""
+    return np.asarray(
+        np.sort(likeness)[:, -NEIGHBOURS:].mean(axis=1) + np.array(known, np.float32) / 2, np.float32
+    )
 
 
 def _thresholds(scores: Floats, labels: Floats) -> Floats:

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 NONSENSE = ("blorvik", "zendrala", "quathmor", "fipsnag", "molkutan")
 MAX_NONSENSE_COSINE = 0.41
-"""Everyday words score from 0.15 to 0.38 against these, and names of people, places and products above 0.43."""
+"""Everyday words score from 0.15 to 0.38 against these, and names of places and products above 0.43."""
 
 
 def embedder() -> "TextModel":
-    """Multilingual even for English: it pairs a question with headers in another language, and single words."""
+    """Multilingual even for English: it suits single words, and headers in another language."""
     from quoth.models.text import text_model
 
     return text_model(MULTILINGUAL_EMBEDDER)

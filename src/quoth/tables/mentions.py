@@ -23,7 +23,7 @@ class Found:
     score: float
     is_whole: bool = True
     is_exact: bool = True
-    """Said as it is written, but for a plural."""
+    """Said as it is written, but for its ending."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

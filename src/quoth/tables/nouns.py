@@ -28,7 +28,7 @@ def _is_askable(reading: Reading, cue: Cue) -> bool:
 
 
 def head_after(reading: Reading, opener: Mention) -> Cue | Value | None:
-    """The last noun of the phrase after "which" or "how many"; with no noun, the value that stands for one."""
+    """The last noun of the phrase after "which" or "how many"; with none, the value that stands for one."""
     head: Cue | Value | None = None
     edge = opener.stop
     for mention in reading.beside(opener, 1):
@@ -92,7 +92,7 @@ def _is_weak(reading: Reading, cue: Cue, modifier: Cue) -> bool:
 
 
 def foci(reading: Reading) -> Iterator[Cue]:
-    """The interrogatives and the nouns of "which …", or else the first noun; then those joined to one by "and"."""
+    """Interrogatives and the nouns after "which", or else the first noun; then those that "and" adds."""
     explicit = [cue for cue in reading.cues if cue.is_interrogative and _is_askable(reading, cue)]
     for operator in reading.operators("which"):
         head = head_after(reading, operator)

@@ -119,5 +119,5 @@ def _by_elimination(reading: Reading, number: Number) -> dict[Field, float]:
         if c in measures
     ]
     if isinstance(later, Operator) and later.name in ("and", "to") and onward:  # "Between 5 and 10 km"
-        choice = onward  # type: ignore[assignment]
+        choice = onward
     return dict.fromkeys(choice, 1.0) if len(choice) == 1 else {}

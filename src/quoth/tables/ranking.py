@@ -160,7 +160,8 @@ def _from_now(
     cells = ", ".join(
         column.sql if column is first else f"coalesce({column.sql}, '24')" for column in columns
     )
-    sql = f"{first.sql} {'>=' if ahead else '<='} ? AND ({cells}) {'>=' if ahead else '<'} ({', '.join('?' * len(columns))})"
+    marks = ", ".join("?" * len(columns))
+    sql = f"{first.sql} {'>=' if ahead else '<='} ? AND ({cells}) {'>=' if ahead else '<'} ({marks})"
     said = f"{'from' if ahead else 'before'} {' '.join(map(str, bounds))}"
     reading.plan.conditions.append(Condition(first, sql, (bounds[0], *bounds), said, operator))
 

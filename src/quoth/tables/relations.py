@@ -9,9 +9,9 @@ from quoth.tables.words import Phrase
 
 @dataclass(frozen=True, slots=True)
 class Relation:
-    """`ask:films.director` is entailed by asking for that column, and `given:films.director` by naming its role.
+    """`ask:films.director` is entailed by asking for the column, `given:films.director` by its verbs.
 
-    In a pattern, a word in angle brackets stands for any entity of that class: `directed by <films.director>`.
+    In a pattern, angle brackets stand for any entity of a class: `directed by <films.director>`.
     """
 
     name: str

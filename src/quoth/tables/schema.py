@@ -95,7 +95,7 @@ class Link:
     child: Field
     parent: Field
     is_role: bool = False
-    """The link says what the parent is to the child, as a marker is to an essay, and is taken only if meant."""
+    """The parent has a role, as a marker has for an essay, so the link is taken only if it is meant."""
 
     def other(self, table: Table) -> Table:
         return self.parent.table if self.child.table is table else self.child.table
@@ -126,7 +126,7 @@ class Schema:
         return f"<{parent.path}>"
 
     def routes(self, root: Table, preferred: Collection[Field] = ()) -> dict[Table, tuple[Link, ...]]:
-        """The shortest way to each table that can be reached, through the preferred columns if there is a choice."""
+        """The shortest way to each table within reach, through the preferred columns if it can be."""
         links = sorted(self.links, key=lambda link: link.child not in preferred)
         found: dict[Table, tuple[Link, ...]] = {root: ()}
         queue = [root]

@@ -23,9 +23,9 @@ def segmented(mentions: Sequence[Mention], words: Sequence[Word], lexicon: Lexic
         if taken.isdisjoint(range(*span)):
             taken.update(range(*span))
             found = spans[span]
-            days, clocks = ([m for m in found if isinstance(m, kind)] for kind in (Days, Clock))
-            if days and clocks and clocks[0].until:  # type: ignore[attr-defined]  # "Tonight" is both.
-                slots.append(clocks)
-                found = [m for m in found if m not in clocks]
+            parts: list[Mention] = [m for m in found if isinstance(m, Clock) and m.until]
+            if parts and any(isinstance(m, Days) for m in found):  # "Tonight" is both.
+                slots.append(parts)
+                found = [m for m in found if m not in parts]
             slots.append(found)
     return sorted(slots, key=lambda slot: slot[0].start)

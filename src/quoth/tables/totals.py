@@ -18,7 +18,7 @@ def add_totals(reading: Reading) -> None:
 
 
 def _add_amount(reading: Reading, operator: Operator) -> None:
-    """ "How many" counts rows, unless what it counts is a column of numbers, which "how much" always asks for."""
+    """ "How many" counts rows, unless it names a column of numbers, which "how much" always asks for."""
     plan = reading.plan
     reading.use(operator)
     head = head_after(reading, operator)

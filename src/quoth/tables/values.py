@@ -209,10 +209,11 @@ class ValueIndex:
         is_telling = any(map(self._is_telling, said))
         is_exact = max(hit.score for hit in chain) >= PLURAL_SCORE
         if share == 1:
-            return Found(entry.cells, quality, is_exact=is_exact) if is_exact or is_telling else None
+            is_form = is_exact or chain[0].score == STEM_SCORE
+            return Found(entry.cells, quality, is_exact=is_form) if is_exact or is_telling else None
         is_code = (len(said) > 1 or len(said[0].text) > 2) and any(word.text[-1].isdigit() for word in said)
-        # One word of a title, and that one only roughly, is a coincidence.
-        is_clear = is_exact or len(chain) > 1 or entry.column.kind is Kind.PERSON or quality > STEM_SCORE
+        # One word of a title, in another form, is a coincidence.
+        is_clear = is_exact or len(chain) > 1 or entry.column.kind is Kind.PERSON or quality != STEM_SCORE
         if not (entry.in_part and is_clear and (is_telling or is_code)):
             return None
         return Found(entry.cells, quality * (PART_SCORE + 0.3 * share), is_whole=False, is_exact=is_exact)

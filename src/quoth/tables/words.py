@@ -98,7 +98,8 @@ def split(question: str, language: str) -> list[Word]:
     text = unicodedata.normalize("NFC", question)
     for spelling, respelling in _RESPELLINGS:
         text = spelling.sub(respelling, text)
-    words, end = [], 0
+    words: list[Word] = []
+    end = 0
     for match in _TOKEN.finditer(text):
         pause = not words or bool(_PAUSE.search(text, end, match.start()))
         number = _number(match[0], language)
