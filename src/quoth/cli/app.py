@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from quoth.cli import ask, sources, transcribe
+from quoth.cli import ask, domain, eval_lectures, eval_requests, publish, serve, sources, transcribe
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -33,3 +33,15 @@ app.command()(transcribe.transcribe)
 app.command("list")(sources.list_sources)
 app.command()(sources.remove)
 app.command()(sources.export)
+app.command()(serve.serve)
+app.command()(serve.mcp)
+app.command()(publish.publish)
+app.command()(publish.unpublish)
+app.command()(publish.link)
+
+app.add_typer(domain.app, name="domain")
+
+measuring = typer.Typer(help="Measure Quoth on your own questions.", no_args_is_help=True)
+measuring.command()(eval_lectures.lectures)
+measuring.command()(eval_requests.requests)
+app.add_typer(measuring, name="eval")

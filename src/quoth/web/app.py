@@ -1,0 +1,92 @@
+"""The application: the page, the API and the guard around both."""
+
+import mimetypes
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Security
+from fastapi.middleware.gzip import GZipMiddleware
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+
+from quoth.library import Library
+from quoth.sources.playable import Playables
+from quoth.web import schemas
+from quoth.web.access import Access
+from quoth.web.failures import explain_failures
+from quoth.web.guard import Guard
+from quoth.web.intake import Intake
+from quoth.web.routes import adding, asking, session, sources
+from quoth.web.uploads import Uploads
+from quoth.web.visit import Site
+
+PAGE = Path(__file__).parent / "page"
+_COMPRESSED_FROM_BYTES = 8000
+"""Transcripts gain from it; an answer would only lose time."""
+_FAILURES = {
+    400: "The Host is unknown, or the request is malformed",
+    401: "The token is missing or wrong",
+    403: "The Origin is another site, or only the owner can do this",
+    404: "There is no such source, or it is not published",
+    413: "The body is over its limit",
+    422: "The request cannot be carried out as it is",
+    503: "The server is busy; Retry-After says when to try again",
+}
+
+
+def create_app(
+    library: Library,
+    access: Access,
+    *,
+    title: str | None = None,
+    model: str | None = None,
+    language: str | None = None,
+) -> FastAPI:
+    """`model` and `language` are for uploaded recordings."""
+    uploads = Uploads(library.folder)
+    intake = Intake(library, uploads, model, language)
+    site = Site(library, access, title, uploads, intake, Playables(library.folder / "cache" / "playable"))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        site.prune_copies()
+        intake.resume()
+        yield
+        intake.close()
+
+    # The ready-made documentation pages load their scripts from a CDN.
+    app = FastAPI(title="Quoth", version=version("quoth"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.state.site = site
+    app.include_router(_api())
+
+    @app.get("/api/health", tags=["session"])
+    async def health() -> schemas.Health:
+        """Needs no token."""
+        return schemas.Health(status="ok")
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(PAGE / "index.html")
+
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry often says text/plain.
+    app.mount("/page", StaticFiles(directory=PAGE))
+    explain_failures(app)
+    app.add_middleware(GZipMiddleware, minimum_size=_COMPRESSED_FROM_BYTES, compresslevel=1)
+    app.add_middleware(Guard, access=access)
+    return app
+
+
+def _api() -> APIRouter:
+    failures: dict[int | str, dict[str, Any]] = {
+        status: {"model": schemas.Failure, "description": meaning} for status, meaning in _FAILURES.items()
+    }
+    # The guard checks tokens; this only declares them in OpenAPI.
+    bearer = Security(HTTPBearer(auto_error=False, description="QUOTH_TOKEN or QUOTH_CLASS_TOKEN, if set."))
+    api = APIRouter(prefix="/api", dependencies=[bearer], responses=failures)
+    for routes in (asking, sources, adding, session):
+        api.include_router(routes.router)
+    return api

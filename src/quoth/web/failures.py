@@ -1,0 +1,60 @@
+"""Errors as HTTP replies. Each is `{"detail": "a sentence"}`."""
+
+import logging
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from quoth.errors import QuothError, SourceError, UnknownSourceError, UsageError
+from quoth.web import limits
+from quoth.web.access import Role
+
+_FAULTS_NAMED = 3
+_log = logging.getLogger(__name__)
+
+
+def busy() -> HTTPException:
+    return _unavailable("The server is busy. Try again in a moment.")
+
+
+def refusal(error: HTTPException) -> JSONResponse:
+    # A message may quote its request, lone surrogates and all.
+    detail = error.detail.encode(errors="replace").decode()
+    return JSONResponse({"detail": detail}, error.status_code, error.headers)
+
+
+def explain_failures(app: FastAPI) -> None:
+    async def handle(request: Request, error: Exception) -> JSONResponse:
+        return refusal(_translated(error, request.state.role))
+
+    for kind in (HTTPException, RequestValidationError, ClientDisconnect, QuothError):
+        app.add_exception_handler(kind, handle)
+
+
+def _translated(error: Exception, role: Role | None) -> HTTPException:
+    """The library's own messages name its files, so a class gets only those about the request."""
+    match error:
+        case HTTPException():
+            return error
+        case RequestValidationError():
+            faults = error.errors()[:_FAULTS_NAMED]
+            return HTTPException(
+                422, "; ".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in faults)
+            )
+        case ClientDisconnect():
+            return HTTPException(400, "The request was broken off.")
+        case UnknownSourceError():
+            return HTTPException(404, "There is no such source.")
+        case UsageError():
+            return HTTPException(422, str(error))
+        case SourceError():
+            return HTTPException(422, f"The recording cannot be used: {error.cause}")
+    _log.error("%s", error)
+    return _unavailable(str(error) if role is Role.OWNER else "The server has a fault. Tell its owner.")
+
+
+def _unavailable(message: str) -> HTTPException:
+    return HTTPException(503, message, {"Retry-After": str(limits.RETRY_AFTER_S)})

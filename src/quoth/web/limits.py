@@ -1,0 +1,30 @@
+"""How much one request may bring, and how many may wait."""
+
+MEGABYTE = 1_000_000
+
+JSON_BYTES = 64_000
+"""The longest question, fully escaped, and the largest scope take under half of this."""
+SPOKEN_QUESTION_BYTES = 16 * MEGABYTE
+"""A minute of uncompressed stereo at 48 kHz is 12 MB."""
+UPLOAD_BYTES = 8_000 * MEGABYTE
+"""Three hours of 1080p lecture capture are about 5 GB."""
+FILES_IN_AN_UPLOAD = 100
+UPLOADS_WAITING = 1000
+FILE_NAME_BYTES = 200
+"""File systems allow 255, and a name may gain a number."""
+SOURCES_IN_A_SCOPE = 2000
+MOMENTS_FOUND = 500
+
+QUESTIONS_AT_ONCE = 2
+"""One question uses every core for most of its time; a second fills the gaps."""
+REQUESTS_WAITING = 48
+"""In each lane. The last of so many questions waits some five seconds on two cores."""
+SPOKEN_QUESTIONS_WAITING = 8
+"""Each takes about a second, and holds its sound in memory."""
+RETRY_AFTER_S = 2
+
+
+def size(count: int) -> str:
+    """As in "16 MB"."""
+    units = (("GB", 1000 * MEGABYTE), ("MB", MEGABYTE), ("kB", 1000))
+    return next(f"{count / scale:g} {unit}" for unit, scale in units if count >= scale)

@@ -1,0 +1,53 @@
+// Calls to the server. Each failure is an Error whose message is fit to show.
+
+const RETRIES = 5;
+const UNREACHABLE = "Quoth cannot be reached. Is the server still running?";
+
+export class Refused extends Error {
+  constructor(status, text) {
+    let detail = status ? `The server answered with error ${status}.` : UNREACHABLE;
+    try {
+      detail = JSON.parse(text).detail ?? detail;
+    } catch {
+      // A proxy's own error page.
+    }
+    super(detail);
+    this.status = status;
+    if (status === 401) dispatchEvent(new Event("signedout"));
+  }
+}
+
+/** A busy server is tried again when it says, and `onBusy` is told meanwhile. */
+export async function call(method, path, { json, body, token, signal, onBusy } = {}) {
+  const headers = {
+    ...(json && { "Content-Type": "application/json" }),
+    ...(token && { Authorization: `Bearer ${token}` }),
+  };
+  const request = { method, headers, body: json ? JSON.stringify(json) : body, signal };
+  for (let tries = 0; ; tries++) {
+    const response = await fetch(`/api/${path}`, request).catch((error) => {
+      throw signal?.aborted ? error : new Refused(0, "");
+    });
+    if (response.ok) return response.status === 204 ? null : response.json();
+    if (response.status !== 503 || tries === RETRIES) throw new Refused(response.status, await response.text());
+    onBusy?.();
+    // Spread out, so that a whole class does not come back at the same instant.
+    const seconds = (Number(response.headers.get("Retry-After")) || 1) * (1 + Math.random());
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+  }
+}
+
+/** By XMLHttpRequest, since fetch does not say how much has been sent. */
+export function upload(files, onProgress, signal) {
+  const form = new FormData();
+  for (const { file, name } of files) form.append("files", file, name);
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
+    request.onloadend = () =>
+      request.status === 202 ? resolve() : reject(new Refused(request.status, request.responseText));
+    signal.onabort = () => request.abort();
+    request.open("POST", "/api/uploads");
+    request.send(form);
+  });
+}

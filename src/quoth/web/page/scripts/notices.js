@@ -1,0 +1,35 @@
+// Passing messages, and questions that need an answer first.
+
+import { byId, fill, make } from "./dom.js";
+
+const SHOWN_MS = 4000;
+let timer;
+
+export function toast(message) {
+  byId("toast").textContent = message;
+  clearTimeout(timer);
+  timer = setTimeout(() => fill(byId("toast")), SHOWN_MS);
+}
+
+/** Show a dialog. It stays open, with the error, if `onConfirm` fails. */
+export function confirm({ title, body, action, dangerous = false, onConfirm = () => {} }) {
+  const dialog = byId("dialog");
+  const error = make("p.error", { role: "alert" });
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      await onConfirm();
+      dialog.close();
+    } catch (failure) {
+      error.textContent = failure.message;
+    }
+  }
+  const buttons = make(
+    "div.buttons",
+    {},
+    make("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
+    make(dangerous ? "button.danger" : "button.primary", {}, action),
+  );
+  fill(dialog, make("form", { onsubmit }, make("h2", { id: "dialog-title" }, title), body, error, buttons));
+  dialog.showModal();
+}

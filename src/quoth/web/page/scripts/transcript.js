@@ -1,0 +1,142 @@
+// A source's words: each can be clicked, the one being said is marked, and the view follows it.
+// Every word is an element whose `data-at` is its position, as in a quote's `words`.
+
+import { byId, fill, make } from "./dom.js";
+import { clock } from "./format.js";
+import { paragraphStarts } from "./paragraphs.js";
+
+const EARLY_S = 0.05; // A seek may land a hair before the word that was asked for.
+const VIEW = { top: 0.05, bottom: 0.75, rest: 0.22 }; // Shares of the height: the word is kept between the first two.
+
+const view = byId("transcript");
+const single = { now: -1, cursor: -1 };
+let words = [];
+let elements = [];
+let starts = [];
+let quoted = null;
+let following = true;
+
+export function showMessage(message) {
+  showWords([]);
+  fill(view, make("p.message", {}, message));
+}
+
+export function showWords(given, language) {
+  words = given;
+  elements = words.map((word, at) => make("span", { "data-at": at }, word.text));
+  starts = paragraphStarts(words);
+  quoted = null;
+  single.now = single.cursor = -1;
+  view.classList.toggle("timed", words[0]?.start != null);
+  fill(view, make("div.words", { lang: language }, starts.map(paragraph))).scrollTop = 0;
+  setFollowing(true);
+}
+
+function paragraph(first, number) {
+  const { start, speaker, opens } = words[first];
+  return make(
+    opens === "heading" ? "h3" : "p",
+    { dir: "auto" },
+    start != null && make("time", { "data-at": first }, clock(start)),
+    speaker !== words[first - 1]?.speaker && speaker && make("b.speaker", {}, speaker),
+    elements.slice(first, starts[number + 1]).map((element) => [element, " "]),
+  );
+}
+
+/** Highlight `[first, end]`, or nothing, and bring it or the word being said into view. */
+export function showQuote(range) {
+  for (const element of view.querySelectorAll(".quoted")) element.classList.remove("quoted");
+  quoted = range && range[0] < range[1] && words[range[0]] ? [range[0], Math.min(range[1], words.length)] : null;
+  for (const element of quoted ? elements.slice(...quoted) : []) element.classList.add("quoted");
+  setFollowing(true);
+  move("cursor", -1);
+  reveal(single.now >= 0 ? single.now : quoted?.[0], true);
+}
+
+export function showTime(time) {
+  if (words[0]?.start == null) return;
+  const at = lastWhere(words, (word) => word.start <= time + EARLY_S);
+  if (at === single.now) return;
+  move("now", at);
+  if (following) reveal(Math.max(at, 0));
+}
+
+/** What is selected; else the quote, while it plays; else the paragraph being said. Null without words. */
+export function passage() {
+  const selection = getSelection();
+  const isHere = !selection.isCollapsed && view.contains(selection.anchorNode);
+  const selected = isHere ? elements.filter((element) => selection.containsNode(element, true)) : [];
+  const at = Math.max(single.cursor >= 0 ? single.cursor : single.now >= 0 ? single.now : quoted?.[0] ?? 0, 0);
+  const number = lastWhere(starts, (start) => start <= at);
+  let range = [starts[number], starts[number + 1] ?? words.length];
+  if (quoted && at >= quoted[0] && at < quoted[1]) range = quoted;
+  if (selected.length) range = [Number(selected[0].dataset.at), Number(selected.at(-1).dataset.at) + 1];
+  const said = words.slice(...range);
+  const text = said.map((word) => word.text).join(" ");
+  return said.length ? { text, start: said[0].start, end: said.at(-1).end, words: range, selected: selected.length > 0 } : null;
+}
+
+function lastWhere(sorted, holds) {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    holds(sorted[middle]) ? (low = middle + 1) : (high = middle);
+  }
+  return low - 1;
+}
+
+function move(mark, at) {
+  elements[single[mark]]?.classList.remove(mark);
+  elements[(single[mark] = at)]?.classList.add(mark);
+}
+
+function reveal(at, always = false) {
+  if (!elements[at]) return;
+  const height = view.clientHeight;
+  const top = elements[at].getBoundingClientRect().top - view.getBoundingClientRect().top;
+  if (!always && top > height * VIEW.top && top < height * VIEW.bottom) return;
+  view.scrollBy({ top: top - height * VIEW.rest, behavior: always || Math.abs(top) > height ? "instant" : "auto" });
+}
+
+function setFollowing(isFollowing) {
+  following = isFollowing;
+  byId("follow").hidden = following || single.now < 0;
+}
+
+function choose(at) {
+  move("cursor", -1);
+  setFollowing(true);
+  view.dispatchEvent(new CustomEvent("chosen", { detail: words[at] }));
+}
+
+view.onclick = ({ target }) => target.dataset.at && getSelection().isCollapsed && choose(target.dataset.at);
+
+view.onkeydown = (event) => {
+  if (!words.length || words[0].start == null || event.altKey || event.metaKey || event.shiftKey) return;
+  const at = Math.max(single.cursor >= 0 ? single.cursor : single.now, 0);
+  if (event.key === "Enter") return choose(at);
+  const to = {
+    ArrowLeft: at - 1,
+    ArrowRight: at + 1,
+    ArrowUp: starts[lastWhere(starts, (start) => start < at)],
+    ArrowDown: starts[lastWhere(starts, (start) => start <= at) + 1],
+    Home: 0,
+    End: words.length - 1,
+  }[event.key];
+  if (event.key.startsWith("Page")) setFollowing(false);
+  if (!words[to]) return;
+  event.preventDefault();
+  move("cursor", to);
+  setFollowing(false);
+  reveal(to);
+};
+
+// Whoever scrolls away is reading, and must not be pulled back.
+for (const kind of ["wheel", "touchmove"]) view.addEventListener(kind, () => setFollowing(false), { passive: true });
+view.onpointerdown = (event) => event.target === view && event.offsetX >= view.clientWidth && setFollowing(false);
+byId("follow").onclick = () => {
+  showQuote(quoted);
+  view.focus();
+};
+// The player above changes height once it knows whether there is a picture.
+new ResizeObserver(() => following && reveal(single.now)).observe(view);

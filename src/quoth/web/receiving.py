@@ -1,0 +1,49 @@
+"""A form's files, streamed to the library's disk. FastAPI's own parser would put them in /tmp first."""
+
+import os
+from pathlib import Path
+
+from fastapi import HTTPException, Request
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import File, FormParser, parse_options_header
+from starlette.concurrency import run_in_threadpool
+
+from quoth.errors import UsageError
+from quoth.web.limits import FILES_IN_AN_UPLOAD
+from quoth.web.uploads import Arrival, safe_name
+
+_FORM = "multipart/form-data"
+
+
+async def receive_files(request: Request, folder: Path) -> list[Arrival]:
+    arrivals: list[Arrival] = []
+    whole = False
+
+    def arrived(file: File) -> None:
+        if file.in_memory:
+            file.flush_to_disk()
+        file.close()
+        if len(arrivals) == FILES_IN_AN_UPLOAD:
+            raise HTTPException(413, f"Send at most {FILES_IN_AN_UPLOAD} files at a time.")
+        name = safe_name((file.file_name or b"").decode(errors="replace"))
+        arrivals.append(Arrival(name, Path(os.fsdecode(file.actual_file_name or b""))))
+
+    def ended() -> None:
+        nonlocal whole
+        whole = True
+
+    kind, options = parse_options_header(request.headers.get("content-type"))
+    if kind != _FORM.encode() or b"boundary" not in options:
+        raise UsageError(f"Send the files as {_FORM}.")
+    config = {"UPLOAD_DIR": str(folder), "UPLOAD_DELETE_TMP": False, "MAX_FIELDS": 0}
+    try:
+        parser = FormParser(_FORM, None, arrived, ended, options[b"boundary"], config=config)
+        async for chunk in request.stream():
+            await run_in_threadpool(parser.write, chunk)
+    except OSError as error:
+        raise HTTPException(413, f"The file cannot be stored: {error.strerror or error}.") from error
+    except FormParserError as error:
+        raise UsageError(f"The form must hold files and nothing else: {error}") from error
+    if not (whole and arrivals):
+        raise UsageError("No whole file arrived. Send it again.")
+    return arrivals

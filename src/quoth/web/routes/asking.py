@@ -1,0 +1,61 @@
+"""Questions, typed and spoken, and phrase search."""
+
+from io import BytesIO
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from quoth.source import State
+from quoth.web import schemas
+from quoth.web.visit import Visitor
+
+_SOUND = {"required": True, "content": {"application/octet-stream": {"schema": {"format": "binary"}}}}
+
+router = APIRouter(tags=["asking"])
+
+
+@router.post("/ask", response_model=schemas.Reply, response_model_exclude_unset=True)
+async def ask(asked: schemas.Question, visit: Visitor) -> dict[str, Any]:
+    """Answer with quotes and their moments, or with rows from the tables."""
+
+    def answer() -> dict[str, Any]:
+        reply = visit.site.library.ask(
+            asked.question,
+            within=asked.sources,
+            top=asked.top,
+            now=asked.now and asked.now.replace(tzinfo=None),
+            language=asked.language,
+            published_only=visit.published_only,
+        ).to_json()
+        return reply | {"answers": visit.with_links(reply["answers"])}
+
+    return await visit.site.lanes.asking.run(visit.request, answer)
+
+
+@router.post("/hear", openapi_extra={"requestBody": _SOUND})
+async def hear(visit: Visitor, language: Annotated[str | None, Query(max_length=32)] = None) -> schemas.Heard:
+    """The words of a spoken question, to pass to `ask`. The body is a recording in any usual format."""
+    sound = BytesIO(await visit.request.body())
+    question = await visit.site.lanes.hearing.run(
+        visit.request, lambda: visit.site.library.hear(sound, language=language)
+    )
+    return schemas.Heard(question=question)
+
+
+@router.post("/search", response_model=schemas.Found, response_model_exclude_unset=True)
+async def search(asked: schemas.Search, visit: Visitor) -> dict[str, Any]:
+    """The moments at which words, or a "quoted phrase", were said, in the order of the course."""
+
+    def find() -> dict[str, Any]:
+        moments = visit.site.library.search(
+            asked.words, within=asked.sources, limit=asked.limit + 1, published_only=visit.published_only
+        )
+        states = [source.state for source in visit.sources(asked.sources)]
+        ready = states.count(State.READY)
+        return {
+            "moments": visit.with_links([moment.to_json() for moment in moments[: asked.limit]]),
+            "truncated": len(moments) > asked.limit,
+            **({"searched": (ready, len(states))} if ready < len(states) else {}),
+        }
+
+    return await visit.site.lanes.asking.run(visit.request, find)

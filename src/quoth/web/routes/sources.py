@@ -1,0 +1,126 @@
+"""The library's sources: their list, words and media. They are reached by id, never by path."""
+
+import json
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import FileResponse
+from starlette.concurrency import run_in_threadpool
+
+from quoth.source import Source, State
+from quoth.transcript import Word
+from quoth.web import schemas
+from quoth.web.hosted import moment_template
+from quoth.web.visit import Owner, Visit, Visitor, media_url
+
+Format = Literal["txt", "srt", "vtt", "json"]
+_EXPORTS = {"txt": "text/plain", "srt": "application/x-subrip", "vtt": "text/vtt", "json": "application/json"}
+_FOR_THE_OWNER = ("warnings", "error", "model")
+"""These can name the server's files and folders."""
+_MEDIA: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"video/*": {}, "audio/*": {}}},
+    206: {"description": "The range that was asked for"},
+    416: {"description": "The range lies outside the file"},
+}
+
+router = APIRouter(prefix="/sources", tags=["sources"])
+
+
+def _described(source: Source, visit: Visit) -> dict[str, Any]:
+    described = source.to_json() | {
+        "media_url": media_url(source),
+        "moment_url": source.url and moment_template(source.url),
+    }
+    if visit.published_only:
+        return {key: value for key, value in described.items() if key not in _FOR_THE_OWNER}
+    return described | {"uploaded": visit.site.uploads.holds(source.path)}
+
+
+def _finished(visit: Visit, source_id: int) -> Source:
+    source = visit.source(source_id)
+    if source.state is not State.READY:
+        raise HTTPException(422, f"{source.name} has no transcript: it is {source.state}.")
+    return source
+
+
+def _word(word: Word) -> dict[str, Any]:
+    fields = word._asdict() | {"opens": word.opens.name.lower() if word.opens else None}
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+@router.get("", response_model=list[schemas.Source], response_model_exclude_unset=True)
+def list_sources(visit: Visitor) -> list[dict[str, Any]]:
+    """Every source, by name. A class gets those that are published."""
+    return [_described(source, visit) for source in visit.sources()]
+
+
+@router.patch("/{source_id}", response_model=schemas.Source)
+def change_source(source_id: int, change: schemas.SourceChange, visit: Owner) -> dict[str, Any]:
+    """Publish or unpublish a source, or say where its video is hosted."""
+    if "url" in change.model_fields_set:
+        visit.site.library.link(source_id, change.url)
+    if change.published is not None:
+        visit.site.library.publish(source_id, change.published)
+    return _described(visit.source(source_id), visit)
+
+
+@router.delete("/{source_id}", status_code=204)
+def remove_source(source_id: int, visit: Owner) -> None:
+    """Take a source out of the library. Its file is deleted only if it was uploaded."""
+    visit.site.intake.remove(visit.source(source_id).path)
+    visit.site.prune_copies()
+
+
+@router.get("/{source_id}/transcript", response_model=schemas.Transcript)
+async def get_transcript(source_id: int, visit: Visitor) -> Response:
+    """A source's words. A moment's `words` are positions in this list."""
+
+    def read() -> str:
+        transcript = visit.site.library.transcript(_finished(visit, source_id))
+        words = [_word(word) for word in transcript.words]
+        # Written here: checking ten thousand words in the event loop would hold up every other request.
+        body = {"language": transcript.language, "duration": transcript.duration, "words": words}
+        return json.dumps(body, separators=(",", ":"))
+
+    return Response(await visit.site.lanes.reading.run(visit.request, read), media_type="application/json")
+
+
+@router.get(
+    "/{source_id}/export",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in _EXPORTS.values()}}},
+)
+async def export_transcript(source_id: int, visit: Visitor, format: Format = "vtt") -> Response:
+    """A source's transcript as a file. The player's captions are the `vtt`."""
+
+    def export() -> Response:
+        source = _finished(visit, source_id)
+        name = quote(f"{PurePosixPath(source.name).stem}.{format}")
+        return Response(
+            visit.site.library.export(source, format),
+            headers={"Content-Disposition": f"attachment; filename*=utf-8''{name}"},
+            media_type=_EXPORTS[format],
+        )
+
+    return await visit.site.lanes.reading.run(visit.request, export)
+
+
+@router.head("/{source_id}/media", include_in_schema=False)
+@router.get("/{source_id}/media", response_class=FileResponse, responses=_MEDIA)
+async def get_media(
+    source_id: int,
+    visit: Visitor,
+    sound_only: Annotated[bool, Query(description="Plain MP3, for a browser that refuses the rest.")] = False,
+) -> FileResponse:
+    """The recording, with ranges. One that browsers cannot play is converted at the first request."""
+    source = await run_in_threadpool(visit.source, source_id)
+    if not await run_in_threadpool(media_url, source):
+        raise HTTPException(404, "This source has no recording here.")
+    playables = visit.site.playables
+    playable = await run_in_threadpool(playables.ready, source, sound_only=sound_only)
+    playable = playable or await visit.site.lanes.converting.run(
+        visit.request, lambda: playables.make(source, sound_only=sound_only)
+    )
+    return FileResponse(playable.path, media_type=playable.media_type)
