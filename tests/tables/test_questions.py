@@ -34,6 +34,9 @@ TONIGHT_AT_AURORA = {"Seven Spare Umbrellas", "Signal from Quarnos"}
         ("Who marks the most assessments?", {CLEO}),
         ("um when when is er quiz one no sorry two due", {"2027-03-26 17:00"}),
         ("what does kleo plaseholder mark", {"Quiz 1", "Quiz 2"}),
+        ("Who teaches in B12 or Fourier Hall in week 3?", {BEN}),
+        ("What's due before the end of March?", {"Quiz 1", "Quiz 2"}),
+        ("How many lectures does each teacher give?", {4, 8}),
         ("What's on this Saturday?", set()),
         ("When is Quiz 9 due?", set()),
     ],
@@ -74,6 +77,7 @@ def test_a_question_that_is_partly_unexplained_is_declined(course, question):
         ("Welche Zeichentrickfilme gibt es?", {"Wobble the Walrus"}),
         ("Which cinemas are not showing Wobble the Walrus?", {"Fenice"}),
         ("Which films are longer than two hours?", {"The Paper Lighthouse", "Signal from Quarnos"}),
+        ("What is the last showing at the Aurora tonight?", {"Signal from Quarnos"}),
         ("Which family films are there?", {"Wobble the Walrus"}),
     ],
 )

@@ -28,13 +28,15 @@ def add_values(reading: Reading) -> None:
         columns = reading.best(scores)
         found = value.found[columns[0]]
         reading.use(value, found.score + LABEL_BONUS * (columns[0].is_label + found.is_whole))
-        # In "the email of", the word is a header, even if some cell says Email.
+        # "Email" is first of all a header, even if some cell says Email; "by email" is the cell.
         is_header = any(column.words == (reading.words[value.start].text,) for column in reading.fields)
-        reading.plan.score -= (
-            is_header
-            and reading.says(value.start - 1, "definite")
-            and reading.says(value.stop, "prepositions")
-        )
+        is_one_of = reading.says(value.start - 1, "determiners") and not reading.says(value.start - 1, "definite")
+        if is_header and value.stop == value.start + 1 and not (is_one_of or reading.says(value.start - 1, "prepositions")):
+            if reading.says(value.start - 2, "auxiliaries") and not reading.says(
+                value.start - 1, "determiners"
+            ):
+                raise Unexplained  # "Who should I email"
+            reading.plan.score -= 1
         reading.plan.is_guess |= not (found.is_exact or found.is_whole or columns[0].kind is Kind.PERSON)
         if _compare_with_row(reading, value, columns[0]):
             continue
@@ -141,6 +143,7 @@ def _add_value(reading: Reading, value: Value, columns: Sequence[Field]) -> None
             raise Unexplained
         merged = shared if shared and not between else list(dict.fromkeys([*same.parameters, *cells]))
         conditions[conditions.index(same)] = one_of(column, merged, same.mention)
+        reading.used.update(between)
         return
     # "The Lions" may be at home or away.
     each = [one_of(other, value.found[other].cells or cells, value) for other in columns]

@@ -54,6 +54,15 @@ def ask(reading: Reading, cue: Cue) -> None:
         reading.use(cue)
         return
     open_scores = {column: score for column, score in scores.items() if column not in pinned}
+    people = [
+        c for c in scores if c.is_label and c.kind is Kind.PERSON and c.table is plan.root and c in pinned
+    ]
+    if (
+        people and not open_scores.keys() & set(plan.root.fields) and len(reading.mentions) == 2
+    ):  # "Who is Ada?"
+        reading.use(cue, 2)
+        plan.asked += [c for c in plan.root.fields if c.kind is not Kind.KEY and c not in pinned] or people
+        return
     column = reading.best(open_scores if open_scores or cue.is_interrogative else scores)[0]
     for table in (
         t

@@ -116,9 +116,6 @@ def _account_for(reading: Reading, mention: Mention) -> None:
 
 def _account_for_cue(reading: Reading, cue: Cue) -> None:
     plan = reading.plan
-    is_loose = not cue.nouns and max(cue.verbs.values(), default=1) < MIN_ASKING_SCORE
-    if is_loose and any(column.kind is Kind.PERSON for column in plan.asked):
-        raise Unexplained  # "Who invented …" is not about whoever is in the row.
     active: set[object] = {*plan.asked, *(c.subject for c in plan.conditions), *reading.tables}
     active |= {
         end for link in plan.joins for end in (link.child, link.parent) if link.child.kind is not Kind.KEY
@@ -129,9 +126,9 @@ def _account_for_cue(reading: Reading, cue: Cue) -> None:
         not cue.nouns
         and not cue.optional
         and reading.says(cue.start - 1, "determiners")
-        and not active & set(subjects)
+        and (not active & set(subjects) or reading.words[cue.start].text in reading.lexicon.grammar_words)
     ):
-        raise Unexplained  # "My marks" are not the marker's doing.
+        raise Unexplained  # "My marks" are not the marker's doing, and "the last" does not last.
     if merit := max((cue.score(subject) for subject in subjects if subject in active), default=0):
         plan.score += merit * (0.5 if cue.optional else 1)
     elif cue.optional:
@@ -185,6 +182,9 @@ def _check_substance(reading: Reading) -> None:
         raise Unexplained
     if not conditions and not plan.ranking and (plan.is_guess or not list(_listed_nouns(reading))):
         raise Unexplained
+    is_loose = any(not c.nouns and max(c.verbs.values(), default=1) < MIN_ASKING_SCORE for c in reading.cues)
+    if is_loose and any(column.kind is Kind.PERSON for column in plan.asked):
+        raise Unexplained  # "Who invented …" is not about whoever is in the row.
     # "How old is Idris?" is about him, and not about the walks that he leads.
     people = [c.subject for c in conditions if isinstance(c.subject, Field) and c.subject.kind is Kind.PERSON]
     if people and len(content) == 2 and plan.asked and plan.asked[0].is_measure and not plan.aggregate:

@@ -66,6 +66,8 @@ class Days(Mention):
     last: date | None = None
     weekdays: frozenset[int] = frozenset()
     any_year: bool = False
+    to_end: bool = False
+    """It was named by its end: "before the end of May" includes May."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -55,7 +55,7 @@ _CLASSES = {
 }
 _RULES = {
     "clock": r"(?:@?(?:bN|C)|@(?:N(?:y?N|h)?|D)|(?:NN?|D)(?=[pk]))(?:k(?:N(?!U))?)?p?|[ND]",
-    "dated": r"W?o?No?M(?:o?Y)?|W?Mo?N(?![pk])Y?|s?M(?:o?Y)?|I",
+    "dated": r"W?o?No?M(?:o?Y)?|W?Mo?N(?![pk])Y?|[se]?M(?:o?Y)?|I",
     "weekday": r"[sv]?Ws?",
     "stretch": r"sNU|iNU|NUg|eo?s?U|sU|Us|U",
     "named": r"R",
@@ -220,4 +220,5 @@ def _clock_parts(token: _Token) -> list[str]:
 
 
 def _days(tokens: list[_Token], first: date | None, last: date | None) -> Days:
-    return Days(start=tokens[0].start, stop=tokens[-1].stop, first=first, last=last)
+    to_end = tokens[0].letter == "e"
+    return Days(start=tokens[0].start, stop=tokens[-1].stop, first=first, last=last, to_end=to_end)

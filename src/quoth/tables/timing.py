@@ -22,6 +22,7 @@ def add_days(reading: Reading, today: date) -> None:
     mentions = reading.all(Days)
     for days in mentions:
         sign, _ = comparison(reading, days)
+        sign = "<=" if sign == "<" and days.to_end else sign
         if days.optional and sign == "=" and not reading.says(days.start - 1, "prepositions"):
             continue
         columns = [

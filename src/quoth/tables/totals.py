@@ -62,7 +62,9 @@ def _add_amount(reading: Reading, operator: Operator) -> None:
         plan.score += isinstance(head, Cue) and head.score(column)
         is_single = any(c.is_unique and c.table is column.table for c in reading.pinned())
         plan.aggregate = "sum" if _is_tally(column) and not is_single and not plan.ranking else None
-    elif operator.name == "count":
+    elif operator.name == "count" and (
+        head or not any(cue.start == operator.stop and not cue.optional for cue in reading.cues)
+    ):
         _add_count(reading, head)
     else:
         raise Unexplained
