@@ -65,7 +65,7 @@ class Playables:
         """The picture is kept where it can be copied as it is; encoding it again would take hours."""
         if ready := self.ready(source, sound_only=sound_only):
             return ready
-        draft = self._folder / f"draft-{uuid4().hex}"
+        draft = self._copy(source, sound_only, f".{uuid4().hex}.draft")
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             suffix = ".mp4" if not sound_only and _write_with_picture(source.path, draft) else ".mp3"
@@ -83,7 +83,7 @@ class Playables:
 
     def prune(self, source_ids: Collection[int]) -> None:
         """Delete the copies of all other sources."""
-        for copy in self._folder.glob("[0-9]*"):
+        for copy in self._folder.glob("*"):
             if copy.name.partition("-")[0] not in map(str, source_ids):
                 with suppress(OSError):
                     copy.unlink()

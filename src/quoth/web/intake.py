@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from quoth import progress
-from quoth.errors import QuothError
+from quoth.errors import QuothError, UsageError
 from quoth.library import Library
-from quoth.source import Source
+from quoth.source import Source, State
 from quoth.web.uploads import Upload, Uploads
 
 FINISHED_JOBS_KEPT = 200
@@ -29,6 +29,8 @@ class Job:
     id: int
     upload: Upload
     notes: list[str]
+    is_new: bool
+    """Not more captions for a source that is ready, or another copy of one."""
     state: JobState = "waiting"
     step: progress.Step | None = None
     source_id: int | None = None
@@ -71,12 +73,23 @@ class Intake:
             earlier = self._cancel(upload.main)  # Captions that come late make transcribing needless.
             self._tickets.mkdir(exist_ok=True)
             self._ticket(upload.main).write_text("/".join(path.name for path in upload.paths), "utf-8")
-            job = Job(next(self._ids), upload, list(upload.notes))
+            source = self._source_at(upload.main)
+            is_new = source is None or source.state is not State.READY
+            job = Job(next(self._ids), upload, list(upload.notes), is_new)
             queue = self._hearing if upload.needs_hearing else self._reading
             job.future = queue.submit(self._run, job, earlier)
             stale = [each for each in self._jobs if not each.is_active][:-FINISHED_JOBS_KEPT]
             self._jobs = [*(each for each in self._jobs if each not in stale), job]
         return job
+
+    def dismiss(self, job: Job) -> None:
+        """Forget a job. One that is under way is stopped, and its upload deleted."""
+        if job.is_active and not job.is_new:
+            raise UsageError(f"{job.upload.main.name} is in the library already. Remove it there.")
+        if job.is_active:
+            self.remove(job.upload.main)
+        with self._lock:
+            self._jobs = [each for each in self._jobs if each is not job]
 
     def remove(self, path: Path) -> None:
         """Stop any work on a file, forget its source and, if it was uploaded, delete it."""
@@ -124,7 +137,7 @@ class Intake:
                 *job.upload.paths, model=self._model, language=self._language, background=True
             )
             self._library.prepare()
-        job.notes += [f"{error.path.name}: {error.cause}" for error in report.failed]
+        job.notes += [e.cause if e.path == main else f"{e.path.name}: {e.cause}" for e in report.failed]
         job.notes += [f"{path.name} was not used: {main.name} has other captions." for path in report.skipped]
         job.notes += [f"The library has this already, as {source.name}." for source in report.unchanged]
         with self._lock:
@@ -132,7 +145,7 @@ class Intake:
                 self._ticket(main).unlink(missing_ok=True)
                 if source := self._source_at(main):
                     job.source_id = source.id
-                else:
+                elif len(job.upload.paths) == 1:  # Of a pair, only the captions are known to be a copy.
                     self._discard(main)
         return "failed" if report.failed else "done"
 

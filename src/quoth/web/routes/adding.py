@@ -48,9 +48,9 @@ async def list_jobs(visit: Owner) -> list[schemas.Job]:
 
 
 @router.delete("/jobs/{job_id}", status_code=204)
-def cancel_job(job_id: int, visit: Owner) -> None:
-    """Stop transcribing an upload, and delete it."""
+def dismiss_job(job_id: int, visit: Owner) -> None:
+    """Drop a job from the list. One that is under way is stopped, and its upload deleted."""
     for job in visit.site.intake.jobs():
-        if job.id == job_id and job.is_active:
-            return visit.site.intake.remove(job.upload.main)
-    raise HTTPException(404, "No such job is under way.")
+        if job.id == job_id:
+            return visit.site.intake.dismiss(job)
+    raise HTTPException(404, "There is no such job.")

@@ -12,6 +12,8 @@ import { scope, setScope } from "./scope.js";
 import { isBesideAnswers, markAnswers } from "./viewer.js";
 
 const MOMENTS = 200;
+const SLOW_MS = 6000;
+const LOADING = "Still working. The first spoken question has to fetch or load the speech model…";
 const PHRASE = /^["“„«][^"“”„«»]+["”“»]$/;
 const HINTS = { ask: "Ask a question…", find: "Words, or an “exact phrase”…" };
 
@@ -87,6 +89,7 @@ onRoute(async (keys, { asked }) => {
 });
 
 async function askAloud() {
+  let slow;
   pause();
   microphone.ariaPressed = true;
   try {
@@ -96,11 +99,13 @@ async function askAloud() {
     const body = await listening.sound;
     microphone.ariaPressed = false;
     say("Making out your words…", "waiting");
+    slow = setTimeout(() => say(LOADING, "waiting"), SLOW_MS);
     box.value = (await call("POST", "hear", { body })).question;
     submit();
   } catch (error) {
     say(error.message, "error");
   } finally {
+    clearTimeout(slow);
     microphone.ariaPressed = false;
   }
 }

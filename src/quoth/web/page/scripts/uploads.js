@@ -22,7 +22,6 @@ const LABELS = {
 };
 
 const sending = new Set(); // Shaped like the server's jobs, until the server has them.
-const dismissed = new Set();
 let jobs = [];
 let queue = Promise.resolve();
 let timer, drawn;
@@ -83,8 +82,7 @@ async function send(group, job) {
 function dismiss(job) {
   job.stopping?.abort();
   sending.delete(job);
-  dismissed.add(job.id);
-  if (isActive(job) && !job.stopping) call("DELETE", `jobs/${job.id}`).catch((error) => toast(error.message)).then(watchJobs);
+  if (!job.stopping) call("DELETE", `jobs/${job.id}`).catch((error) => toast(error.message)).then(watchJobs);
   draw();
 }
 
@@ -102,7 +100,7 @@ function row(job) {
 
 function draw() {
   const isWorthShowing = (job) => isActive(job) || (job.state !== "cancelled" && job.notes.length);
-  const shown = [...sending, ...jobs].filter((job) => !dismissed.has(job.id) && isWorthShowing(job));
+  const shown = [...sending, ...jobs].filter(isWorthShowing);
   // Rows are made anew only when they must be: one that is replaced under the pointer loses its click.
   const rows = JSON.stringify(shown.map(({ id, state, notes }) => [id, state, notes]));
   if (drawn !== (drawn = rows)) fill(byId("jobs"), shown.map(row));

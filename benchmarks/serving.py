@@ -1,0 +1,153 @@
+"""What `quoth serve` adds to a question's time, and how it holds up under a class and while transcribing.
+
+COURSE holds `documents/` and `questions.jsonl`. RECORDING is speech, long enough to be transcribed
+throughout the last measurement. The server is started here, on 127.0.0.1. Memory is read from Linux's /proc.
+"""
+
+import argparse
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import mean, median, quantiles
+from tempfile import TemporaryDirectory
+
+import httpx
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does.
+
+from quoth import Library
+
+QUESTIONS = 30
+
+
+def ms(seconds):
+    return f"{1000 * seconds:.1f} ms"
+
+
+class Bench:
+    def __init__(self, library, server, questions):
+        self.library, self.pid, self.questions = library, server.pid, questions
+        self.url = server.stdout.readline().split()[3]
+        self.expected = {question: library.ask(question).to_json() for question in questions}
+
+    def connect(self):
+        return HTTPConnection(self.url.removeprefix("http://"), timeout=60)
+
+    def ask(self, connection, question):
+        """The seconds taken, and whether the reply was the library's own, a 503, or wrong."""
+        started = time.perf_counter()
+        connection.request(
+            "POST", "/api/ask", json.dumps({"question": question}), {"Content-Type": "application/json"}
+        )
+        response = connection.getresponse()
+        reply = json.load(response)
+        seconds = time.perf_counter() - started
+        if response.status == 503:
+            time.sleep(int(response.headers["Retry-After"]))
+            return seconds, "503"
+        return seconds, "right" if reply.get("answers") == self.expected[question]["answers"] else "wrong"
+
+    def megabytes(self):
+        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) // 1000
+
+    def alone(self):
+        connection, direct, served = self.connect(), [], []
+        for question in self.questions[:3]:
+            self.ask(connection, question)
+        for question in self.questions * 2:  # In turns, so that the machine's moods fall on both.
+            started = time.perf_counter()
+            self.library.ask(question)
+            direct.append(time.perf_counter() - started)
+            served.append(self.ask(connection, question)[0])
+        self.lone = mean(served)
+        print(f"{ms(mean(direct))} direct, {ms(self.lone)} by HTTP ({self.lone / mean(direct) - 1:+.1%})")
+        print(f"1 client: {1 / self.lone:.1f} answers/s")
+
+    def crowd(self, clients, seconds):
+        started = time.perf_counter()
+
+        def client(number):
+            connection, outcomes = self.connect(), Counter()
+            for question in islice(cycle(self.questions), number, None):
+                if time.perf_counter() > started + seconds:
+                    return outcomes
+                outcomes[self.ask(connection, question)[1]] += 1
+            return None
+
+        with ThreadPoolExecutor(clients) as pool:
+            asking, memory = pool.map(client, range(clients)), []
+            for _ in range(4):
+                time.sleep(seconds / 4)
+                memory.append(self.megabytes())
+            outcomes = sum(asking, Counter())
+        rate = outcomes["right"] / (time.perf_counter() - started)
+        print(f"{clients} clients, {seconds} s: {rate:.1f} answers/s, {dict(outcomes)}, MB {memory}")
+
+    def once_each(self, clients, seconds):
+        chance, started = random.Random(0), time.perf_counter()
+
+        def client(arrival, question):
+            time.sleep(max(started + arrival - time.perf_counter(), 0))
+            return self.ask(self.connect(), question)
+
+        arrivals = sorted(chance.uniform(0, seconds) for _ in range(clients))
+        with ThreadPoolExecutor(clients) as pool:
+            times, outcomes = zip(*pool.map(client, arrivals, cycle(self.questions)), strict=True)
+        p95 = quantiles(times, n=20)[-1]
+        print(f"{clients} clients once each, {seconds} s: {dict(Counter(outcomes))}", end=", ")
+        print(f"median {ms(median(times))}, p95 {ms(p95)} ({p95 / self.lone:.1f}x alone)")
+
+    def transcribing(self, recording):
+        with (
+            httpx.Client(base_url=self.url, trust_env=False, timeout=60) as client,
+            recording.open("rb") as file,
+        ):
+            client.post("/api/uploads", files={"files": file}).raise_for_status()
+            while not (job := client.get("/api/jobs").json()[0])["done"] or job["activity"] != "transcribing":
+                if job["state"] not in ("waiting", "working"):
+                    sys.exit(f"The recording was not transcribed: {job}")
+                time.sleep(0.2)
+            connection, times = self.connect(), []
+            for question in self.questions:
+                time.sleep(0.2)
+                times.append(self.ask(connection, question)[0])
+            if client.get("/api/jobs").json()[0]["activity"] != "transcribing":
+                sys.exit("The recording is too short: it was done before the questions were.")
+        print(f"transcribing: {ms(mean(times))} ({mean(times) / self.lone:.2f}x), slowest {ms(max(times))}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("course", type=Path)
+    parser.add_argument("recording", type=Path)
+    parser.add_argument("--seconds", type=int, default=60, help="of each of the two long measurements")
+    options = parser.parse_args()
+
+    rows = (options.course / "questions.jsonl").read_bytes().splitlines()
+    questions = [json.loads(row)["question"] for row in random.Random(0).sample(rows, QUESTIONS)]
+    with TemporaryDirectory() as folder, Library(folder) as library:
+        library.add(options.course / "documents")
+        command = [sys.executable, "-m", "quoth", "serve", "--library", folder, "--port", "0"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                bench = Bench(library, server, questions)
+                bench.alone()
+                bench.crowd(32, options.seconds)
+                bench.once_each(200 * options.seconds // 60, options.seconds)
+                bench.crowd(100, 4)
+                bench.transcribing(options.recording)
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""One library and one `quoth serve` process, shared by all of these tests."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import httpx
+import pytest
+from recordings import SILENCE, joined, speak
+
+from quoth import Library
+
+OWNER_TOKEN, CLASS_TOKEN = "owner-token", "class-token"
+MARKUP = """WEBVTT
+
+00:00:01.000 --> 00:00:06.000
+Never paste &lt;img src=x onerror=alert(1)&gt; into a guestbook.
+
+00:01:05.000 --> 00:01:09.000
+A gargoyle is a carved waterspout on the roof of a cathedral.
+"""
+MARKS = "Student,Mark\nZebedee Example,41\nYolanda Sample,87\nXerxes Fictional,63\n"
+
+
+class Client(httpx.Client):
+    def ask(self, question, **more):
+        return self.post("/api/ask", json={"question": question, **more}).raise_for_status().json()
+
+    def sources(self):
+        return {each["source"].rpartition("/")[2]: each for each in self.get("/api/sources").json()}
+
+    def send_files(self, files):
+        return self.post("/api/uploads", files=[("files", each) for each in files.items()])
+
+    def add(self, files):
+        """Upload, and wait for the jobs."""
+        return self.finished([job["id"] for job in self.send_files(files).raise_for_status().json()])
+
+    def finished(self, ids):
+        for _ in range(2400):
+            jobs = [job for job in self.get("/api/jobs").json() if job["id"] in ids]
+            if not any(job["state"] in ("waiting", "working") for job in jobs):
+                return jobs
+            time.sleep(0.05)
+        raise TimeoutError(jobs)
+
+
+def command(arguments, environment):
+    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")}
+    return {"args": [sys.executable, "-m", "quoth", *map(str, arguments)], "env": inherited | environment}
+
+
+@pytest.fixture(scope="session")
+def quoth():
+    def run(*arguments, **environment):
+        return subprocess.run(**command(arguments, environment), capture_output=True, text=True, timeout=120)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def serving():
+    @contextmanager
+    def serve(*options, **environment):
+        arguments = ["serve", "--port", 0, "--model", "tiny", *options]
+        with subprocess.Popen(**command(arguments, environment), stdout=subprocess.PIPE, text=True) as server:
+            try:
+                yield server.stdout.readline().split()[3]
+                server.send_signal(signal.SIGINT)
+                assert server.wait(30) == 0
+            finally:
+                server.kill()
+
+    return serve
+
+
+@pytest.fixture(scope="session")
+def served_library(tmp_path_factory, examples):
+    """The example course, published, beside a sheet of marks and a private note, which are not."""
+    home = tmp_path_factory.mktemp("served")
+    course = shutil.copytree(examples / "course", home / "course")
+    (course / "<i>markup.vtt").write_text(MARKUP)
+    (course / "marks.csv").write_text(MARKS)
+    (course / "private.txt").write_text("The password of the exam vault is zanzibar.")
+    with Library(home / "library") as library:
+        assert not library.add(course, model="base").failed
+        for source in library.sources():
+            library.publish(source, source.path.name not in ("marks.csv", "private.txt"))
+    return home / "library"
+
+
+@pytest.fixture(scope="session")
+def address(serving, served_library):
+    with serving("--library", served_library, QUOTH_TOKEN=OWNER_TOKEN, QUOTH_CLASS_TOKEN=CLASS_TOKEN) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def connect():
+    def client(url, token=None, **options):
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return Client(base_url=url, headers=headers, timeout=120, trust_env=False, **options)
+
+    return client
+
+
+@pytest.fixture
+def owner(address, connect):
+    with connect(address, OWNER_TOKEN) as client:
+        yield client
+        for source in client.sources().values():
+            if source["uploaded"]:
+                client.delete(f"/api/sources/{source['id']}")
+
+
+@pytest.fixture
+def student(address, connect):
+    with connect(address, CLASS_TOKEN) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def spoken_question(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("question")
+    said = speak(folder / "said.wav", "Why does a wagon wheel seem to turn backwards?")
+    return joined(folder / "question.wav", (SILENCE, 0.7), said, (SILENCE, 20))
+
+
+@pytest.fixture(scope="session")
+def speech(tmp_path_factory):
+    return speak(tmp_path_factory.mktemp("speech") / "speech.wav")

@@ -1,0 +1,122 @@
+import shutil
+import ssl
+import subprocess
+
+import pytest
+
+from quoth.errors import UsageError
+from quoth.web.access import Access
+
+
+def test_only_the_shell_and_health_need_no_token(address, connect):
+    with connect(address) as nobody, connect(address, "wrong") as guesser:
+        for path in ("/", "/page/scripts/main.js", "/api/health"):
+            assert nobody.get(path).status_code == 200
+        for path in ("/openapi.json", "/api/sources", "/api/sources/1/media", "/api/jobs"):
+            assert nobody.get(path).status_code == guesser.get(path).status_code == 401
+        assert nobody.post("/api/ask", json={"question": "why"}).status_code == 401
+        assert nobody.get("/page/%2e%2e/app.py").status_code == 404
+        assert "default-src 'none'" in nobody.get("/").headers["content-security-policy"]
+
+
+def test_a_cookie_stands_for_its_token(student):
+    cookie = student.post("/api/session").headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=strict" in cookie and "class-token" not in cookie
+    del student.headers["Authorization"]
+    session = student.get("/api/session").json()
+    assert (session["role"], session["class_token"]) == ("class", None)
+    student.delete("/api/session")
+    assert student.get("/api/session").status_code == 401
+
+
+def test_other_hosts_and_origins_are_refused(owner, address):
+    assert owner.get("/api/sources", headers={"Host": "rebound.example"}).status_code == 400
+    for origin in ("http://other.example", "null", "http://127.0.0.1:1", "http://["):
+        assert owner.post("/api/session", headers={"Origin": origin}).status_code == 403
+    assert owner.post("/api/session", headers={"Origin": address}).status_code == 204
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ("0.0.0.0", None, None, []),
+        ("", " ", None, []),
+        ("127.0.0.1", None, "class", []),
+        ("127.0.0.1", None, None, ["course.example"]),
+        ("127.0.0.1", "same", "same", []),
+        ("127.0.0.1", "pässword", None, []),
+    ],
+)
+def test_unsafe_settings_are_refused(settings):
+    with pytest.raises(UsageError, match=r"(?i)token"):
+        Access.of(*settings)
+
+
+def test_a_server_on_the_network_knows_its_addresses_and_given_names():
+    access = Access.of("0.0.0.0", "token", None, ["Course.Example"])
+    assert all(map(access.knows, ["192.0.2.7:8000", "[2001:db8::1]", "course.example:443", "localhost"]))
+    assert not any(map(access.knows, ["other.example", "localhost.other.example", ""]))
+
+
+def test_a_class_cannot_reach_what_is_unpublished(owner, student):
+    hidden = [owner.sources()[name]["id"] for name in ("marks.csv", "private.txt")]
+    for question, secret in {
+        "What mark did Yolanda Sample get?": "87",
+        "What is the vault's password?": "zanzibar",
+    }.items():
+        assert secret in str(owner.ask(question)["answers"][0])
+        assert not any(
+            secret in each["text"] + str(each.get("rows")) for each in student.ask(question)["answers"]
+        )
+    assert owner.post("/api/search", json={"words": "zanzibar"}).json()["moments"]
+    assert not student.post("/api/search", json={"words": "zanzibar"}).json()["moments"]
+    assert not {"marks.csv", "private.txt"} & set(student.sources())
+    absent = student.get("/api/sources/9999/transcript")
+    for source_id in hidden:
+        replies = [
+            student.get(f"/api/sources/{source_id}/{part}") for part in ("transcript", "export", "media")
+        ]
+        replies.append(student.post("/api/ask", json={"question": "marks", "sources": [source_id]}))
+        assert {(reply.status_code, reply.text) for reply in replies} == {(404, absent.text)}
+
+
+def test_a_class_changes_nothing(owner, student):
+    before = owner.sources()
+    path = f"/api/sources/{before['notes.md']['id']}"
+    replies = [
+        student.patch(path, json={"published": False}),
+        student.delete(path),
+        student.send_files({"mine.txt": b"Hello there."}),
+        student.get("/api/jobs"),
+        student.delete("/api/jobs/1"),
+    ]
+    assert {reply.status_code for reply in replies} == {403}
+    assert owner.sources() == before
+
+
+def test_a_class_is_told_no_paths(owner, student, served_library):
+    (job,) = owner.add({"broken.mp4": b"<html>"})
+    path = f"/api/sources/{job['source_id']}"
+    owner.patch(path, json={"published": True})
+    replies = [student.get(f"{path}/{part}") for part in ("transcript", "export", "media")]
+    assert {reply.status_code for reply in replies} == {422}
+    assert not any(
+        served_library.parent.name in each.text for each in [*replies, student.get("/api/sources")]
+    )
+    assert "error" not in student.sources()["broken.mp4"]
+    ready, published = student.ask("What is aliasing?")["searched"]
+    assert published == ready + 1 == len(student.sources())
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl program")
+def test_https_and_an_empty_library_without_tokens(serving, connect, tmp_path):
+    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    with (
+        serving("--library", tmp_path / "new", "--certificate", certificate, "--key", key) as url,
+        connect(url, verify=ssl.create_default_context(cafile=certificate)) as client,
+    ):
+        assert url.startswith("https://127.0.0.1:")
+        assert client.ask("What is aliasing?")["answered"] is False
+        assert client.get("/api/sources", headers={"X-Forwarded-For": "192.0.2.7"}).status_code == 403

@@ -1,0 +1,114 @@
+import asyncio
+import threading
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from quoth import Library
+from quoth.web import limits
+from quoth.web.hosted import moment_url
+from quoth.web.lanes import Lane
+
+
+def test_an_answer_is_the_librarys_with_a_media_url(owner, served_library):
+    reply = owner.ask("What is aliasing?")
+    best = dict(reply["answers"][0])
+    for answer in reply["answers"]:
+        answer.pop("media_url", None)
+    with Library(served_library) as library:
+        assert reply == library.ask("What is aliasing?").to_json()
+        video = library.source("sampling.mp4").path.read_bytes()
+
+    part = owner.get(best["media_url"], headers={"Range": "bytes=100-20099"})
+    assert (part.status_code, part.headers["content-type"], part.content) == (
+        206,
+        "video/mp4",
+        video[100:20100],
+    )
+    words = owner.get(f"/api/sources/{best['source_id']}/transcript").json()["words"][slice(*best["words"])]
+    assert (" ".join(word["text"] for word in words), words[0]["start"]) == (best["text"], best["start"])
+
+
+def test_search_keeps_to_its_scope_and_limit(student):
+    filters = student.sources()["filters.mp3"]["id"]
+    found = student.post("/api/search", json={"words": "filter", "sources": [filters], "limit": 2}).json()
+    assert [moment["source_id"] for moment in found["moments"]] == [filters, filters]
+    assert found["truncated"]
+
+
+def test_limits_are_stated(student):
+    too_long = student.post("/api/ask", json={"question": "why " * 300})
+    assert too_long.status_code == 422 and "1000" in too_long.text
+    assert student.post("/api/ask", json={"question": "?"}).status_code == 422
+    for body in (b" " * (limits.JSON_BYTES + 1), iter([b" " * limits.JSON_BYTES, b" "])):
+        too_big = student.post("/api/ask", content=body, headers={"Content-Type": "application/json"})
+        assert too_big.status_code == 413 and "64 kB" in too_big.text
+    assert student.post("/api/hear", content=bytes(limits.SPOKEN_QUESTION_BYTES + 1)).status_code == 413
+    assert student.post("/api/hear", content=b"not sound").status_code == 422
+
+
+def test_a_full_lane_turns_work_away_and_recovers():
+    async def crowd():
+        lane, request, release = (
+            Lane(1, 2),
+            Request({"type": "http"}, asyncio.Event().wait),
+            threading.Event(),
+        )
+        admitted = [asyncio.create_task(lane.run(request, release.wait)) for _ in range(3)]
+        await asyncio.sleep(0)
+        try:
+            with pytest.raises(HTTPException) as refused:
+                await lane.run(request, int)
+        finally:
+            release.set()
+        assert (refused.value.status_code, refused.value.headers) == (503, {"Retry-After": "2"})
+        assert await asyncio.gather(*admitted) == [True] * 3
+        assert await lane.run(request, int) == 0
+
+    asyncio.run(crowd())
+
+
+@pytest.mark.parametrize(
+    ("url", "expected"),
+    [
+        ("https://www.youtube.com/watch?v=abc&t=5s", "https://www.youtube.com/watch?v=abc&t=65"),
+        ("https://youtu.be/abc", "https://youtu.be/abc?t=65"),
+        ("https://www.youtube.com/embed/abc", "https://www.youtube.com/embed/abc?start=65"),
+        (
+            "https://v.example/Panopto/Pages/Viewer.aspx?id=1",
+            "https://v.example/Panopto/Pages/Viewer.aspx?id=1&start=65",
+        ),
+        ("https://v.example/a.mp4?t=signed#t=1", "https://v.example/a.mp4?t=signed#t=65"),
+    ],
+)
+def test_links_to_hosted_moments(url, expected):
+    assert moment_url(url, 65.8) == expected
+
+
+def test_only_web_addresses_can_be_linked(owner):
+    path = f"/api/sources/{owner.sources()['filters.mp3']['id']}"
+    assert owner.patch(path, json={"url": "javascript:alert(1)"}).status_code == 422
+
+
+def test_schemathesis_finds_no_server_error(serving, connect, examples, tmp_path):
+    # A server of its own, since it deletes sources.
+    with Library(tmp_path) as library:
+        library.add(examples / "course" / "week2", examples / "course" / "notes.md")
+    with serving("--library", tmp_path) as url:
+        operations = [
+            each.ok() for each in schemathesis.openapi.from_url(f"{url}/openapi.json").get_all_operations()
+        ]
+        assert len(operations) >= 15
+        for operation in sorted(operations, key=lambda operation: operation.method.lower() == "delete"):
+            modes = schemathesis.GenerationMode
+
+            @settings(max_examples=16, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+            @given(operation.as_strategy(modes.POSITIVE) | operation.as_strategy(modes.NEGATIVE))
+            def call(case):
+                checks = schemathesis.checks
+                case.call_and_validate(checks=[checks.not_a_server_error, checks.response_schema_conformance])
+
+            call()

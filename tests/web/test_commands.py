@@ -1,0 +1,86 @@
+import asyncio
+import os
+import subprocess
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+from typer.testing import CliRunner
+
+from quoth import Library, UsageError
+from quoth.cli.app import app
+
+
+def test_the_official_client_lists_and_calls_the_tools(served_library):
+    arguments = ["-m", "quoth", "mcp", "--library", str(served_library), "--published-only"]
+
+    async def converse():
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        ) as client:
+
+            async def call(tool, **given):
+                return (await client.call_tool(tool, given)).structured_content
+
+            tools = {tool.name for tool in (await client.list_tools()).tools}
+            assert tools == {"ask", "search", "read_transcript", "list_sources"}
+            best = (await call("ask", question="What is aliasing?"))["answers"][0]
+            assert best["source"].endswith("sampling.mp4") and best["start"] < 73 < best["end"]
+            read = await call("read_transcript", source=best["source"], start=best["start"], end=best["end"])
+            assert best["text"] in " ".join(line["text"] for line in read["lines"])
+            assert read["lines"][0]["start"] > 40 and read["next_word"] is None
+            assert (await call("search", words='"carved waterspout"'))["moments"][0]["start"] >= 65
+            assert "private.txt" not in str(await call("list_sources"))
+            refused = await client.call_tool("read_transcript", {"source": "private.txt"})
+            assert refused.is_error and "no source" in refused.content[0].text
+
+    asyncio.run(converse())
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a command on a small course, and gives its sources afterwards."""
+    for name, text in {"w1/a.txt": "One.", "w1/marks.csv": "Name,Mark\nAda,1\n", "w2/b.txt": "Two."}.items():
+        (tmp_path / "course" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "course" / name).write_text(text)
+    with Library(tmp_path / "library") as library:
+        library.add(tmp_path / "course")
+
+        def command(*arguments):
+            CliRunner().invoke(app, [*arguments, "--library", str(library.folder)], catch_exceptions=False)
+            return {source.path.name: source for source in library.sources()}
+
+        yield command
+
+
+def test_publishing_by_name_folder_glob_and_all(run):
+    def published(*arguments):
+        return {name for name, source in run(*arguments).items() if source.published}
+
+    assert published("publish", "w1") == {"a.txt"}
+    assert published("publish", "--all") == {"a.txt", "b.txt"}
+    assert published("publish", "w1/marks.csv") == {"a.txt", "b.txt", "marks.csv"}
+    assert published("unpublish", "*.txt") == {"marks.csv"}
+    assert published("unpublish", "--all") == set()
+    for wrong in ([], [""], ["w1", "--all"], ["w1", "nowhere"]):
+        with pytest.raises(UsageError):
+            run("publish", *wrong)
+    assert published("list") == set()
+    assert len(published("publish", "--all", "--tables")) == 3
+
+
+def test_linking_and_clearing(run):
+    assert run("link", "a.txt", "https://youtu.be/abc")["a.txt"].url == "https://youtu.be/abc"
+    assert run("link", "a.txt", "--clear")["a.txt"].url is None
+
+
+def test_serving_says_why_it_will_not_start(quoth, address, tmp_path):
+    lone_class = quoth("serve", "--library", tmp_path, QUOTH_CLASS_TOKEN="class")
+    assert lone_class.returncode == 2 and "set QUOTH_TOKEN" in lone_class.stderr
+    taken = quoth("serve", "--library", tmp_path, "--port", address.rpartition(":")[2])
+    assert taken.returncode == 2 and "--port" in taken.stderr
+
+
+def test_other_commands_do_not_import_the_servers():
+    code = "import sys, quoth.cli.app; print({'fastapi', 'uvicorn', 'mcp'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
