@@ -53,19 +53,24 @@ class Adapted(nn.Module):
 
     def forward(self, encodings):
         """Token logits `[texts, tokens, outputs]`, and the classifier's score of each text or None."""
+        output, _ = self._run(encodings)
+        scores = output.logits[:, 0].float() if self.classifies else None
+        return self.head(output.hidden_states[-1].float()), scores
+
+    def embed(self, texts):
+        output, mask = self._run(self.tokenizer.encode_batch(texts))
+        return nn.functional.normalize((output.hidden_states[-1].float() * mask[..., None]).sum(1))
+
+    def _run(self, encodings):
         ids = np.full((len(encodings), max(map(len, encodings))), self.model.config.pad_token_id)
         types, mask = np.zeros_like(ids), np.zeros_like(ids)
         for row, encoding in enumerate(encodings):
             used = slice(len(encoding))
             ids[row, used], types[row, used], mask[row, used] = encoding.ids, encoding.type_ids, 1
         inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
+        inputs = {name: torch.from_numpy(array).to(DEVICE) for name, array in inputs.items()}
         with torch.autocast(DEVICE, torch.bfloat16, enabled=HALF):
-            output = self.model(
-                **{k: torch.from_numpy(v).to(DEVICE) for k, v in inputs.items()}, output_hidden_states=True
-            )
-        return self.head(output.hidden_states[-1].float()), output.logits[
-            :, 0
-        ].float() if self.classifies else None
+            return self.model(**inputs, output_hidden_states=True), inputs["attention_mask"]
 
     def save(self, path, **extra):
         tensors = {"head.weight": self.head.weight, "head.bias": self.head.bias, **extra}

@@ -12,11 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from fit_answers import ANSWERS_AT, TARGET_SHARPNESS, gold_overlap
 
-from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, probability, ranked
+from examples import ANSWERS_AT, gold_overlap
+from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
 
-ANSWERABLE_DECLINED = 0.095
+ANSWERABLE_DECLINED = 0.085
+SHARPNESS = 60
+"""Nearly all of the target goes to the span that matches the label best."""
 
 
 def minimise(loss, size):
@@ -37,16 +39,18 @@ def fit_mixing(rows):
     cases = []
     for row in rows:
         found = row["candidates"]
-        f1 = gold_overlap(row["golds"], found.sources, found.words).max(axis=0, initial=0)
-        if f1.max() >= ANSWERS_AT:
-            cases.append(
-                (torch.tensor(found.scores).double(), torch.tensor(TARGET_SHARPNESS * f1).double().softmax(0))
-            )
+        f1 = gold_overlap(row["golds"], found.sources, found.words)
+        if len(f1 := f1[f1.max(axis=1) >= ANSWERS_AT]):
+            among = gold_overlap(np.column_stack([found.sources, found.words]), found.sources, found.words)
+            target = torch.tensor(SHARPNESS * f1).double().softmax(1).mean(0)
+            cases.append((torch.tensor(features(found, among)).double(), target))
     scores, targets = (
         torch.nn.utils.rnn.pad_sequence(each, batch_first=True) for each in zip(*cases, strict=True)
     )
     padding = torch.where(targets > 0, 0, -1e4)
-    return minimise(lambda w: -(targets * (scores @ w + padding).log_softmax(1)).sum(1).mean(), 3).tolist()
+    return minimise(
+        lambda w: -(targets * (scores @ w + padding).log_softmax(1)).sum(1).mean(), scores.shape[2]
+    ).tolist()
 
 
 def fit_logistic(signs, labels):

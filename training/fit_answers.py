@@ -1,4 +1,4 @@
-"""Fit the adapters of the reranker and the reader.
+"""Fit the adapters of the embedder, the reranker and the reader.
 
     python training/fit_answers.py english|multilingual PREPARED OUTPUT
 
@@ -6,21 +6,20 @@ Each fold of courses is first answered by adapters fitted on the others, for `ca
 that ship are then fitted on them all.
 """
 
-import json
 import pickle
 import random
 import sys
-from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
 import torch
 from adapters import DEVICE, Adapted, fit, seed
+from embedding import retrieve, train_embedder
 
+from examples import ANSWERS_AT, HOLDS_ANSWER, gold_overlap, load, share_held
 from quoth.lectures import reading, spans, windows
 from quoth.lectures.choosing import Candidates
 from quoth.lectures.suites import SUITES
-from quoth.transcript import Break, Sentence, Word
 
 FOLDS = (
     {"sicp-later", "italian"},
@@ -38,74 +37,14 @@ FOLDS = (
     },
 )
 NEGATIVES = 11
-HOLDS_ANSWER = 0.6
-"""The share of an answer's words that makes a passage a positive."""
-ANSWERS_AT = 0.3
-"""The F1 from which a span counts as being at the answer."""
-TARGET_SHARPNESS = 12
+TARGET_SHARPNESS = 20
 """A span's share of the target falls by this many nats as its F1 falls from 1 to 0."""
 ANSWER_WITHHELD = 0.08
 """How often the reader is shown an answerable question without its answer, and must find none."""
-FIRST_SPAN_WEIGHTS = (-0.5, -1.5, 0.0, 1.0, 1.0, -1.0, -2.0, -1.0)
+FIRST_SPAN_WEIGHTS = (-1.0, -2.0, 0.0, 1.0, 1.0, -1.0, -2.0, -1.0)
 """For the features in `quoth.lectures.spans`. So few weights move slowly, so they start near sense."""
-RERANKER = {"epochs": 2, "batch": 16, "rate": 1e-3}
-READER = {"epochs": 3, "batch": 12, "rate": 1e-3}
-
-
-class Course:
-    def __init__(self, saved):
-        self._sentences = {
-            int(source_id): [
-                Sentence(
-                    tuple(Word(w, start, None, None, speaker, Break(opens)) for w in text.split(" ")),
-                    first,
-                    *ends,
-                )
-                for text, first, *ends, start, speaker, opens in rows
-            ]
-            for source_id, rows in saved.items()
-        }
-
-    def sentences(self, source_id, first, end):
-        said = self._sentences[source_id]
-        return said[slice(*(bisect_left(said, at, key=lambda s: s.first_word) for at in (first, end)))]
-
-    def text(self, place):
-        return windows.Window(place[0], self.sentences(*place)).text
-
-    def around(self, gold):
-        """A passage that holds the answer, at a random offset."""
-        source_id, first, end = gold
-        said = self._sentences[source_id]
-        spare = max(65 - (end - first), 0)
-        lead = random.randint(0, spare)
-        kept = [
-            s
-            for s in said
-            if s.end_word > first - lead + 8 * bool(lead > 8)
-            and s.first_word < end + max(spare - lead - 8, 0)
-        ]
-        return source_id, kept[0].first_word, kept[-1].end_word
-
-
-def load(path):
-    examples = []
-    for name, saved in json.loads(path.read_bytes()).items():
-        course = Course(saved["sentences"])
-        examples += [row | {"name": name, "course": course} for row in saved["questions"]]
-    return examples
-
-
-def share_held(place, golds):
-    shares = (min(place[2], end) - max(place[1], first) for source, first, end in golds if source == place[0])
-    lengths = (end - first for source, first, end in golds if source == place[0])
-    return max([0, *(shared / length for shared, length in zip(shares, lengths, strict=True))])
-
-
-def gold_overlap(golds, sources, words):
-    """`[golds, spans]` F1."""
-    golds = np.array(golds, np.int64).reshape(-1, 3)
-    return spans.overlap(golds[:, 1:], words)[0] * (golds[:, :1] == sources)
+RERANKER = {"epochs": 2, "batch": 16, "rate": 6e-4}
+READER = {"epochs": 3, "batch": 12, "rate": 6e-4}
 
 
 def with_null(logits):
@@ -208,7 +147,10 @@ def answer(reader, examples):
 
 def train(suite, examples):
     seed(0)
-    shared = suite.adapter_file("reranker") == suite.adapter_file("reader")
+    embedder = train_embedder(suite, examples)
+    retrieve(embedder, suite, examples)
+
+    shared = suite.reader_reranks
     reranker = Adapted(suite.checkpoints["reranker"], rank=16 if shared else 8, outputs=spans.LOGITS)
     fit(reranker, examples, lambda batch: reranker_loss(reranker, batch), **RERANKER)
     rerank(reranker, examples)
@@ -222,10 +164,11 @@ def train(suite, examples):
         return reader_loss(reader, batch) + (reranker_loss(reader, batch[::2]) / 2 if shared else 0)
 
     fit(reader, examples, loss_of, **READER)
-    return reranker, reader
+    return embedder, reranker, reader
 
 
-def save(suite, reranker, reader, output):
+def save(suite, embedder, reranker, reader, output):
+    embedder.save(output / suite.adapter_file("embedder"))
     reranker.save(output / suite.adapter_file("reranker"))
     reader.save(output / suite.adapter_file("reader"), **{"spans.weight": reader.span_weights})
 
@@ -233,8 +176,9 @@ def save(suite, reranker, reader, output):
 def main(suite, prepared, output):
     examples, answered = load(prepared / f"{suite.name}.json"), []
     for fold in FOLDS:
-        reranker, reader = train(suite, [row for row in examples if row["name"] not in fold])
+        embedder, reranker, reader = train(suite, [row for row in examples if row["name"] not in fold])
         held_out = [row for row in examples if row["name"] in fold]
+        retrieve(embedder, suite, held_out)
         rerank(reranker, held_out)
         answered += answer(reader, held_out)
     (prepared / f"{suite.name}-held-out.pickle").write_bytes(pickle.dumps(answered))

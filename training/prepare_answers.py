@@ -1,4 +1,4 @@
-"""Index the labelled courses, and retrieve each question's passages, for `fit_answers.py`.
+"""Index the labelled courses, and match each question's words, for `fit_answers.py`.
 
 python training/prepare_answers.py english|multilingual DATA PREPARED
 """
@@ -8,18 +8,21 @@ import sys
 import zlib
 from pathlib import Path
 
+import numpy as np
 from courses import HERE, documents
 
 from quoth import Library
-from quoth.lectures.answering import Lectures
-from quoth.lectures.indexing import Indexer
+from quoth.lectures.indexing import passages
+from quoth.lectures.retrieval import Retriever
+from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, SUITES
 from quoth.sources.json_lines import read_rows
 from quoth.store.database import Database
+from quoth.store.passages import first_id
 from quoth.store.words import WordStore
 from quoth.transcript import text_of
 
-RETRIEVED = 32
+KEPT_BM25 = 48
 SQUAD_ARTICLES = 12
 SQUAD_QUESTIONS_A_PARAGRAPH = 2
 
@@ -70,15 +73,20 @@ def squad(data, library):
 
 def prepare(suite, library, rows):
     database, sources = Database(library.folder), library.sources()
-    Indexer(database).embed_missing(sources, suite)
-    lectures, questions = Lectures(database), []
+    ids = []
+    for source in sources:
+        runs = passages(WordStore(database).sentences(source.id))
+        ids += range(first_id(source.id), first_id(source.id) + len(runs))
+    questions, is_common = [], suite.model("embedder").knows
     for row in rows:
         wordings = {sources[0].language: row["question"]}
         if suite is MULTILINGUAL:
             wordings |= row.get("translations", {})
         for language, wording in wordings.items():
-            question, hits = lectures.retrieve(wording, language, sources, RETRIEVED, suite)
-            found = {"places": hits.passages, "retrieved": hits.scores, "evidence": hits.evidence}
+            question = Speller(database).reworded(wording, language, sources, is_common)
+            bm25, known = Retriever(database).by_words(question, language, sources, np.array(ids))
+            best = np.argsort(-bm25)[:KEPT_BM25]
+            found = {"bm25": [best.tolist(), bm25[best].tolist(), float(np.median(bm25))], "known": known}
             questions.append({"id": row.get("id"), "question": question, "golds": row["golds"], **found})
     sentences = {
         source.id: [

@@ -13,7 +13,7 @@ from quoth import Library, UnknownSourceError, UsageError
 from quoth.evaluation.lectures import figures, mark
 from quoth.evaluation.questions import read_questions
 from quoth.lectures.suites import ENGLISH
-from quoth.models.text import TextModel, text_model
+from quoth.models.text import TextModel
 
 VOLCANOES = (
     "Oggi parliamo dei vulcani e della loro storia.",
@@ -138,7 +138,7 @@ def test_a_question_in_any_language_finds_a_lecture_in_any(mixed, question, said
 
 
 def test_english_models_never_see_other_languages(mixed, monkeypatch):
-    english = {text_model(ENGLISH.embedder), ENGLISH.model("reranker"), ENGLISH.model("reader")}
+    english = {ENGLISH.model("embedder"), ENGLISH.model("reranker"), ENGLISH.model("reader")}
     seen, encode = [], TextModel.encode
 
     def watched(model, *texts):

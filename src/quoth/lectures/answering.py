@@ -17,7 +17,6 @@ from quoth.lectures.retrieval import Hits, Retriever
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
 from quoth.models.runtime import workers
-from quoth.models.text import text_model
 from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
@@ -68,18 +67,10 @@ class Lectures:
             self._indexer.embed_missing(sources, MULTILINGUAL)
 
     def prepare(self, sources: Sequence[Source]) -> None:
-        for suite in {suite.name: suite for suite in (suite_for(s.language) for s in sources)}.values():
-            text_model(suite.embedder)
+        for suite in {suite_for(source.language) for source in sources}:
+            suite.model("embedder")
             suite.model("reranker")
             suite.model("reader")
-
-    def retrieve(
-        self, question: str, language: str, sources: Sequence[Source], count: int, suite: Suite
-    ) -> tuple[str, Hits | None]:
-        """The question with its typing corrected, and its passages."""
-        if same := [source.id for source in sources if source.language == language]:
-            question = self._speller.correct(question, language, same, text_model(suite.embedder).knows)
-        return question, self._retriever.retrieve(question, language, sources, suite, count)
 
     def _language_of(self, question: str, sources: Sequence[Source]) -> str:
         spoken = [language or "" for language, _ in Counter(s.language for s in sources).most_common()]
@@ -98,7 +89,10 @@ class Lectures:
         suite = suite_for(language, *(source.language for source in sources))
         self._indexer.embed_missing(sources, suite)
         with self._database.reading():
-            question, hits = self.retrieve(question, language, sources, max(reading.RERANKED, 3 * top), suite)
+            question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
+            hits = self._retriever.retrieve(
+                question, language, sources, suite, max(reading.RERANKED, 3 * top)
+            )
             if not hits:
                 return None
             candidates = self._read(question, hits, suite, top)

@@ -13,14 +13,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.lectures.spans import overlap
+from quoth.lectures.spans import USUAL_WORDS, overlap
 from quoth.lectures.suites import WEIGHTS
 from quoth.models.checkpoint import Floats
 
 WHOLE_SHARE = 0.8
-WHOLE_WORTH = 0.4
+WHOLE_WORTH = 0.2
 """What holding that share of the answer is worth, beside word F1: too many words beat too few."""
-IN_TIME_WORTH = 0.3
+IN_TIME_WORTH = 0.2
 LEAD_IN_WORDS = 22
 """What it is worth that playback reaches the answer within about ten seconds."""
 UNFINISHED_COST = 0.15
@@ -72,14 +72,23 @@ def probability(weights: Sequence[float], signs: Sequence[float]) -> float:
     return float((1 + np.tanh(np.dot(weights, signs) / 2)) / 2)
 
 
+def features(candidates: Candidates, f1: Floats) -> Floats:
+    """What `Calibration.mixing` weighs, a row for each span. `f1` is that of each span with each other."""
+    reader = candidates.scores[:, 0]
+    # Apart from the span's own score, because the reader is surer of a span's ends than of its place.
+    place = np.log((f1 * np.exp(reader - reader.max())).sum(axis=1) + 1e-30) + reader.max()
+    length = np.log(np.diff(candidates.words)[:, 0] / USUAL_WORDS)
+    return np.column_stack([candidates.scores, place, length, length**2]).astype(np.float32)
+
+
 def ranked(candidates: Candidates, mixing: Sequence[float]) -> Iterator[tuple[int, list[float]]]:
     """The best span of each different place, best first, with the signs by which to judge it."""
     words, starts = candidates.words, candidates.starts
-    logits = candidates.scores @ np.array(mixing)
-    chances = np.exp(logits - logits.max())
-    chances /= chances.sum()
     together = candidates.sources[:, None] == candidates.sources
     f1, held = (share * together for share in overlap(words, words))
+    logits = (features(candidates, f1) * mixing).sum(axis=1)
+    chances = np.exp(logits - logits.max())
+    chances /= chances.sum()
     in_time = together & (words[:, :1] >= words[:, 0] - LEAD_IN_WORDS) & (words[:, :1] < words[:, 1])
     worth = f1 + WHOLE_WORTH * (held >= WHOLE_SHARE) + IN_TIME_WORTH * in_time
     worth *= 1 - UNFINISHED_COST * (1 - candidates.closings[:, None])
@@ -93,7 +102,7 @@ def ranked(candidates: Candidates, mixing: Sequence[float]) -> Iterator[tuple[in
         best = int(np.where(free, (worth * unmet).sum(axis=1), -1).argmax())
         yield best, _signs(candidates, f1[best], chances)
         free &= ~near[best]
-        unmet *= np.where(held[best] >= WHOLE_SHARE, 1e-3, 1)
+        unmet *= np.where(in_time[best], 1e-3, 1)
 
 
 def _signs(candidates: Candidates, f1: Floats, chances: Floats) -> list[float]:

@@ -11,7 +11,6 @@ from quoth.language.terms import terms
 from quoth.lectures.sentences import split
 from quoth.lectures.suites import Suite, suite_for
 from quoth.models.checkpoint import Floats
-from quoth.models.text import text_model
 from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
@@ -35,7 +34,7 @@ def passages(sentences: Sequence[Sentence], size: int = PASSAGE_WORDS) -> list[S
     return found
 
 
-def _texts(sentences: Sequence[Sentence]) -> list[str]:
+def passage_texts(sentences: Sequence[Sentence]) -> list[str]:
     """Each passage's text, after the heading that it stands under."""
     headings, heading = {}, ""
     for sentence in sentences:
@@ -46,7 +45,7 @@ def _texts(sentences: Sequence[Sentence]) -> list[str]:
 
 
 def _embed(texts: Sequence[str], suite: Suite, name: str) -> Floats:
-    model, track = text_model(suite.embedder), progress.tracker("indexing", name)
+    model, track = suite.model("embedder"), progress.tracker("indexing", name)
     parts = []
     for done in range(0, len(texts), EMBEDDED_AT_ONCE):
         track(done, len(texts))
@@ -70,9 +69,9 @@ def index(words: Sequence[Word], language: str, name: str) -> Indexed:
     if not words:
         return Indexed()
     sentences, suite = split(words, language), suite_for(language)
-    texts = _texts(sentences)
+    texts = passage_texts(sentences)
     return Indexed(
-        sentences, [terms(text, language) for text in texts], (suite.embedder, _embed(texts, suite, name))
+        sentences, [terms(text, language) for text in texts], (suite.space, _embed(texts, suite, name))
     )
 
 
@@ -92,10 +91,10 @@ class Indexer:
 
     def embed_missing(self, sources: Iterable[Source], suite: Suite) -> None:
         """English sources get multilingual vectors only when another language comes to need them."""
-        embedded = self._passages.vector_ids(suite.embedder)
+        embedded = self._passages.vector_ids(suite.space)
         for source in sources:
             if source.id not in embedded and (sentences := self._words.sentences(source.id)):
-                matrix = _embed(_texts(sentences), suite, source.name)
+                matrix = _embed(passage_texts(sentences), suite, source.name)
                 with self._database.writing():
                     if self._words.sentences(source.id) == sentences:  # Nobody replaced them meanwhile.
-                        self._passages.put_vectors(source.id, suite.embedder, matrix)
+                        self._passages.put_vectors(source.id, suite.space, matrix)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from quoth.language.terms import content_tokens, stem
 from quoth.lectures.suites import Suite
 from quoth.models.checkpoint import Floats
-from quoth.models.text import text_model
 from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import Passage, PassageStore, first_id
@@ -24,8 +24,15 @@ class Hits:
     """The best cosine with the question, and the share of its terms that these sources have."""
 
 
-def _standardised(scores: Floats) -> Floats:
+def standardised(scores: Floats) -> Floats:
     return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
+
+
+def best_rows(bm25: Floats, similarities: Floats, suite: Suite, count: int) -> tuple[list[int], list[float]]:
+    """The rows of the best passages, and their scores. `bm25` is standardised already."""
+    scores = suite.bm25_share * bm25 + (1 - suite.bm25_share) * standardised(similarities)
+    best = np.argsort(-scores, kind="stable")[:count]
+    return best.tolist(), scores[best].tolist()
 
 
 class Retriever:
@@ -36,30 +43,31 @@ class Retriever:
     def retrieve(
         self, question: str, language: str, sources: Sequence[Source], suite: Suite, count: int
     ) -> Hits | None:
-        matrices = self._vectors(suite.embedder, sources)
+        matrices = self._vectors(suite.space, sources)
         if not matrices:
             return None
         ids = np.concatenate([first_id(source) + np.arange(len(rows)) for source, rows in matrices.items()])
-        (asked,) = text_model(suite.embedder).embed([suite.question_prefix + question])
+        (asked,) = suite.model("embedder").embed([suite.question_prefix + question])
         # Not `@`: BLAS would wake threads of its own, which then spin against the models'.
         similarities = np.concatenate([np.einsum("ij,j", rows, asked) for rows in matrices.values()])
+        bm25, known = self.by_words(question, language, sources, ids)
+        rows, scores = best_rows(bm25, similarities, suite, count)
+        return Hits(self._passages.get(ids[rows].tolist()), scores, [float(similarities.max()), known])
 
-        languages = {source.language or language for source in sources}
-        topic = content_tokens(question, language)
-        terms = {stem(token, spoken) for token in topic for spoken in languages}
-        matched = np.array(self._passages.bm25(sorted(terms))).reshape(-1, 2)
-        _, rows, matches = np.intersect1d(ids, matched[:, 0].astype(np.int64), True, return_indices=True)
-        bm25 = np.zeros_like(similarities)
-        bm25[rows] = matched[matches, 1]
-
-        scores = suite.bm25_share * _standardised(bm25) + (1 - suite.bm25_share) * _standardised(similarities)
-        best = np.argsort(-scores, kind="stable")[:count]
-        known = [
-            any(self._passages.containing(stem(token, spoken), matrices, limit=1) for spoken in languages)
-            for token in topic
+    def by_words(
+        self, question: str, language: str, sources: Sequence[Source], ids: NDArray[np.int64]
+    ) -> tuple[Floats, float]:
+        """Standardised BM25 for these passages, and the share of the question's terms that is known."""
+        languages, source_ids = {source.language or language for source in sources}, [s.id for s in sources]
+        stems = [
+            {stem(token, spoken) for spoken in languages} for token in content_tokens(question, language)
         ]
-        evidence = [float(similarities.max()), sum(known) / max(len(known), 1)]
-        return Hits(self._passages.get(ids[best].tolist()), scores[best].tolist(), evidence)
+        matched = np.array(self._passages.bm25(sorted(set().union(*stems)))).reshape(-1, 2)
+        _, rows, matches = np.intersect1d(ids, matched[:, 0].astype(np.int64), True, return_indices=True)
+        bm25 = np.zeros(len(ids), np.float32)
+        bm25[rows] = matched[matches, 1]
+        known = [any(self._passages.containing(term, source_ids, 1) for term in terms) for terms in stems]
+        return standardised(bm25), sum(known) / max(len(known), 1)
 
     def _vectors(self, model: str, sources: Sequence[Source]) -> dict[int, Floats]:
         """Each source's matrix, read from the library only the first time."""

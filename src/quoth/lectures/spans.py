@@ -13,6 +13,7 @@ from quoth.models.checkpoint import Floats
 from quoth.models.text import token_owners
 from quoth.transcript import Break, Sentence
 
+USUAL_WORDS = 28
 LONGEST_SPAN_WORDS = 100
 MOST_SENTENCES = 8
 LOGITS = 8
@@ -79,7 +80,7 @@ def _runs(window: Window) -> list[tuple[int, int]]:
 
 
 def _features(run: Sequence[Sentence]) -> list[float]:
-    length = np.log((run[-1].end_word - run[0].first_word) / 28)
+    length = np.log((run[-1].end_word - run[0].first_word) / USUAL_WORDS)
     return [
         length,
         length**2,

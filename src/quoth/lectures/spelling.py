@@ -1,12 +1,13 @@
-"""Correcting a question's typing against the course's own words."""
+"""Bringing a question's typing nearer to the course's own words."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, JaroWinkler
 
 from quoth.language.terms import stem, tokens
+from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
 from quoth.store.words import WordStore
@@ -17,6 +18,15 @@ LETTERS_FOR_TWO_SLIPS = 10
 STEMS_TRIED = 5
 
 _WORD = re.compile(rf"\b[^\W\d_]{{{SHORTEST_CORRECTED},}}\b")
+# A lecturer says these, and a student types them.
+_SPOKEN = {
+    "*": "asterisk", "&": "ampersand", "%": "percent", "$": "dollar", "^": "caret", "~": "tilde", "|": "pipe",
+    "#": "hash", "@": "at sign", "\\": "backslash", "->": "arrow", "==": "double equals", "!=": "not equal",
+    "π": "pi", "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "Δ": "delta", "ε": "epsilon",
+    "θ": "theta", "λ": "lambda", "μ": "mu", "σ": "sigma", "τ": "tau", "φ": "phi", "ω": "omega",
+    "∞": "infinity", "√": "square root", "∫": "integral",
+}  # fmt: skip
+_SYMBOL = re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, _SPOKEN))})(?=[\s?,.]|$)")
 
 
 class Speller:
@@ -24,10 +34,14 @@ class Speller:
         self._passages = PassageStore(database)
         self._words = WordStore(database)
 
-    def correct(
-        self, question: str, language: str, source_ids: Collection[int], is_common: Callable[[str], bool]
+    def reworded(
+        self, question: str, language: str, sources: Sequence[Source], is_common: Callable[[str], bool]
     ) -> str:
-        """Replace each word that neither the language nor the course has with a near one of the course."""
+        """With its symbols also in words, and each word that neither the language nor the course has
+        replaced by a near one of the course."""
+        source_ids = [source.id for source in sources if source.language == language]
+        if not source_ids:
+            return question
 
         def corrected(match: re.Match[str]) -> str:
             typed = match[0].lower()
@@ -35,7 +49,11 @@ class Speller:
                 return match[0]
             return self._nearest(typed, language, source_ids) or match[0]
 
-        return _WORD.sub(corrected, question)
+        question = _WORD.sub(corrected, question)
+        if language == "en":
+            question = _SYMBOL.sub(lambda sign: f"{sign[0]} ({_SPOKEN[sign[0]]})", question)
+            question = re.sub(r"(?<!\S)#([a-z]+)", r"#\1 (hash \1)", question)
+        return question
 
     def _nearest(self, typed: str, language: str, source_ids: Collection[int]) -> str | None:
         term = stem(typed, language)

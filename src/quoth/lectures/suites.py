@@ -1,7 +1,11 @@
 """The two sets of models that answer questions: one for English, and one for everything else."""
 
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from quoth.models import names
 from quoth.models.text import TextModel, text_model
@@ -9,48 +13,56 @@ from quoth.models.text import TextModel, text_model
 WEIGHTS = Path(__file__).parent / "weights"
 
 
-@dataclass(frozen=True, slots=True)
+Role = Literal["boundaries", "embedder", "reranker", "reader"]
+
+
+@dataclass(frozen=True, eq=False)
 class Suite:
     name: str
-    embedder: str
-    question_prefix: str
-    passage_prefix: str
-    """E5 was trained with these before its texts."""
+    checkpoints: Mapping[Role, str]
+    """The published model that is adapted for each role."""
     bm25_share: float
     """Of a passage's score, with both parts standardised. The weaker embedder needs more of it."""
-    checkpoints: dict[str, str]
-    """The checkpoint that is adapted for each role: `boundaries`, `reranker` and `reader`."""
-    adapters: dict[str, str]
-    """Roles that share the adapter of another, so that one copy of the model serves both."""
+    question_prefix: str = ""
+    passage_prefix: str = ""
+    """E5 was trained with these before its texts."""
+    reader_reranks: bool = False
+    """One adapter serves both roles, so that a large vocabulary is loaded only once."""
 
-    def adapter_file(self, role: str) -> str:
-        return f"{self.name}-{self.adapters.get(role, role)}.safetensors"
+    def adapter_file(self, role: Role) -> str:
+        return f"{self.name}-{'reader' if role == 'reranker' and self.reader_reranks else role}.safetensors"
 
-    def model(self, role: str) -> TextModel:
+    def model(self, role: Role) -> TextModel:
         return text_model(self.checkpoints[role], WEIGHTS / self.adapter_file(role))
+
+    @cached_property
+    def space(self) -> str:
+        """A name for the embedder's vectors, which changes with its weights: old vectors are made again."""
+        return f"{self.name} {zlib.crc32((WEIGHTS / self.adapter_file('embedder')).read_bytes()):08x}"
 
 
 ENGLISH = Suite(
     "english",
-    names.ENGLISH_EMBEDDER,
-    "query: ",
-    "passage: ",
-    0.16,
     {
         "boundaries": names.ENGLISH_RERANKER,
+        "embedder": names.ENGLISH_EMBEDDER,
         "reranker": names.ENGLISH_RERANKER,
         "reader": names.ENGLISH_READER,
     },
-    {},
+    bm25_share=0.16,
+    question_prefix="query: ",
+    passage_prefix="passage: ",
 )
 MULTILINGUAL = Suite(
     "multilingual",
-    names.MULTILINGUAL_EMBEDDER,
-    "",
-    "",
-    0.35,
-    dict.fromkeys(("boundaries", "reranker", "reader"), names.MULTILINGUAL_RERANKER),
-    {"reranker": "reader"},
+    {
+        "boundaries": names.MULTILINGUAL_RERANKER,
+        "embedder": names.MULTILINGUAL_EMBEDDER,
+        "reranker": names.MULTILINGUAL_RERANKER,
+        "reader": names.MULTILINGUAL_RERANKER,
+    },
+    bm25_share=0.3,
+    reader_reranks=True,
 )
 SUITES = {suite.name: suite for suite in (ENGLISH, MULTILINGUAL)}
 
