@@ -36,8 +36,9 @@ def xlsx_formats(archive: ZipFile) -> Iterator[tuple[str, Formats]]:
         formats = Formats()
         with archive.open(targets[link]) as part:
             # A cell cut by a chunk's end is missed, and its column and row are known from its neighbours.
-            while found := _FILLED_CELL.findall(part.read(CHUNK_BYTES)):
-                formats.rows = max(formats.rows, *(int(row) for _, row, _ in found))
+            while chunk := part.read(CHUNK_BYTES):
+                found = _FILLED_CELL.findall(chunk)
+                formats.rows = max([formats.rows, *(int(row) for _, row, _ in found)])
                 for letters, style in {(letters, style) for letters, _, style in found}:
                     column = _column_position(letters)
                     formats.columns = max(formats.columns, column + 1)

@@ -10,7 +10,7 @@ from typing import Any
 from quoth.errors import SourceError
 
 MAX_CELLS = 12_000_000
-"""In one file: a million rows of a dozen columns, which are read in under 2 GB."""
+"""In one file: a million rows of a dozen columns. A cell takes about 100 bytes while it is read."""
 MAX_COLUMNS = 500
 """Well under SQLite's 2,000, and more than anyone could ask about by name."""
 HEADER_WITHIN_ROWS = 30

@@ -30,8 +30,14 @@ def add_values(reading: Reading) -> None:
         reading.use(value, found.score + LABEL_BONUS * (columns[0].is_label + found.is_whole))
         # "Email" is first of all a header, even if some cell says Email; "by email" is the cell.
         is_header = any(column.words == (reading.words[value.start].text,) for column in reading.fields)
-        is_one_of = reading.says(value.start - 1, "determiners") and not reading.says(value.start - 1, "definite")
-        if is_header and value.stop == value.start + 1 and not (is_one_of or reading.says(value.start - 1, "prepositions")):
+        is_one_of = reading.says(value.start - 1, "determiners") and not reading.says(
+            value.start - 1, "definite"
+        )
+        if (
+            is_header
+            and value.stop == value.start + 1
+            and not (is_one_of or reading.says(value.start - 1, "prepositions"))
+        ):
             if reading.says(value.start - 2, "auxiliaries") and not reading.says(
                 value.start - 1, "determiners"
             ):

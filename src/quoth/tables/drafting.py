@@ -41,6 +41,8 @@ def _nouns(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
         yield from (column.words, column.words[-1:])
         return
     yield from _parts(column.words, lexicon)
+    if 1 < len(column.words) <= MAX_PATTERN_WORDS:
+        yield column.words  # "Day off" ends on a function word.
     short = {full: abbreviation for abbreviation, full in ABBREVIATIONS.items()}
     yield from _parts(tuple(short.get(word, word) for word in column.words), lexicon)
     if column.kind is not Kind.FLAG:
@@ -56,7 +58,9 @@ def _verbs(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
     if not {"end", "closing", "arrival", "deadline"} & set(column.concepts):
         for kind in _kinds(column):
             yield from lexicon.kinds.get(kind, [(), ()])[1]
-    yield from ((word,) for word in column.words if word in lexicon.groups["prepositions"])
+    yield from (
+        (word,) for word in column.words if word in lexicon.function_words - lexicon.groups["determiners"]
+    )
     for word in column.words if column.type is CellType.TEXT else ():
         for ending in lexicon.groups["agent_endings"]:
             verb = word.removesuffix("s").removesuffix(ending)

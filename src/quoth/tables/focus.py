@@ -71,7 +71,7 @@ def ask(reading: Reading, cue: Cue) -> None:
     ):
         reading.join(table)
     reading.join(column.table)
-    share = 0.1 * reading.header_share(column)
+    share = 0.1 * reading.header_share(column) + reading.hinted(column, cue)
     reading.use(
         cue, (cue.score(column) or max(cue.nouns.values())) + share - RESTATING_COST * (column in pinned)
     )

@@ -177,7 +177,11 @@ def _check_substance(reading: Reading) -> None:
     content = [m for m in reading.mentions if not isinstance(m, Operator) or m.name not in _IDLE_OPERATORS]
     texts = [word.text for word in reading.words]
     opening = next(reading.lexicon.definitions.starting_at(texts, 0), None)
-    is_lone_term = len(content) == 1 and not isinstance(content[0], Days | Clock)
+    is_code = any(
+        isinstance(c.subject, Field) and c.subject.is_unique and any(map(str.isdigit, c.said))
+        for c in conditions
+    )
+    is_lone_term = len(content) == 1 and not is_code and not isinstance(content[0], Days | Clock)
     if opening and is_lone_term and (content[0].start, content[0].stop) == (opening[0], len(texts)):
         raise Unexplained
     if not conditions and not plan.ranking and (plan.is_guess or not list(_listed_nouns(reading))):

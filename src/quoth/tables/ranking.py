@@ -68,7 +68,11 @@ def _by_measure(reading: Reading, operator: Operator) -> Ranking:
         for column in reading.fields
         if (column.is_measure or column in scaled or column.kind is Kind.YEAR)
         and (merit := scaled.get(column, (0, False))[0] + reading.support(column, operator))
-        and (column in scaled or not operator.scale or (head and head.score(column)))
+        and (
+            column in scaled
+            or not operator.scale
+            or any(isinstance(m, Cue) and m.score(column) for m in reading.neighbours(operator))
+        )
     }
     descending = operator.name == "most"
     counted = [t for t in head.nouns if isinstance(t, Table)] if head and not operator.scale else []

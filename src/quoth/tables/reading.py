@@ -87,10 +87,19 @@ class Reading:
             for cue in self.cues
             if cue is not mention and not cue.is_interrogative and cue not in self.used
         )
-        leads_in = (
-            h for h in self.hints if h.stop <= mention.start <= h.stop + self.says(h.stop, "determiners")
+        return total + self.hinted(column, mention)
+
+    def hinted(self, column: Field, mention: Mention) -> float:
+        """For the "from" of "from Rome", the "off" of "off on Friday" and the "has" of "who has"."""
+        is_asking = isinstance(mention, Cue) and mention.is_interrogative
+        return HINT * any(
+            0
+            <= mention.start - hint.stop
+            <= (self.says(hint.stop, "determiners") or self.says(hint.stop, "locatives"))
+            or (is_asking and hint.start == mention.stop)
+            for hint in self.hints
+            if hint.score(column)
         )
-        return total + HINT * any(hint.score(column) for hint in leads_in)
 
     def header_share(self, column: Field) -> float:
         telling = [word for word in column.words if word not in self.lexicon.function_words]

@@ -34,7 +34,7 @@ def add_days(reading: Reading, today: date) -> None:
             {c: support[c] + 0.1 * ((c.kind is Kind.WEEKDAY) == bool(days.weekdays)) for c in columns}
         )[0]
         is_stand_in = column.kind is Kind.WEEKDAY and not days.weekdays and support[column] < 0.4
-        reading.use(days, 0.6 if is_stand_in else 1)
+        reading.use(days, (0.6 if is_stand_in else 1) + reading.hinted(column, days))
         reading.attach(days, [column])
         is_narrowed = any(other is not days and not other.weekdays for other in mentions) or any(
             isinstance(c.subject, Field) and "week" in c.subject.concepts for c in reading.plan.conditions

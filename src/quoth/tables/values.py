@@ -151,7 +151,10 @@ class ValueIndex:
             # A neighbouring word is part of the name only if it brings the sound nearer.
             shorter = [likeness("".join(part), form) for part in (texts[1:], texts[:-1]) if part]
             starts_alike = skeleton("".join(texts))[0] == skeleton(form)[0]
-            needed = MIN_NAME_LIKENESS if all(unknown[start:stop]) and starts_alike else MIN_LIKENESS
+            before = words[start - 1].text if start else ""
+            is_common_noun = before == "of" or before in self._lexicon.groups["definite"]
+            may_be_name = all(unknown[start:stop]) and starts_alike and not is_common_noun
+            needed = MIN_NAME_LIKENESS if may_be_name else MIN_LIKENESS
             is_as_long = abs(len(respelt("".join(texts))) - len(respelt(form))) <= MAX_LENGTH_DIFFERENCE
             if is_as_long and score >= needed and score > max(shorter, default=0):
                 yield start, stop, form, min(score, 0.95)
