@@ -1,9 +1,11 @@
 import asyncio
 import threading
+from contextlib import ExitStack
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
+from recordings import SILENCE, ffmpeg, generated
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
@@ -37,6 +39,15 @@ def test_search_keeps_to_its_scope_and_limit(student):
     found = student.post("/api/search", json={"words": "filter", "sources": [filters], "limit": 2}).json()
     assert [moment["source_id"] for moment in found["moments"]] == [filters, filters]
     assert found["truncated"]
+
+
+def test_stopping_does_not_wait_for_a_paused_player(serving, connect, tmp_path):
+    with connect("") as client, ExitStack() as paused, serving("--library", tmp_path) as url:
+        client.base_url = url
+        sound = ffmpeg(tmp_path / "long.wav", *generated(SILENCE, 900)).read_bytes()
+        (job,) = client.add({"long.wav": sound, "long.srt": b"1\n00:00:01,000 --> 00:00:02,000\nHello.\n"})
+        # `serving` stops the server, and checks its exit, while this is still unread.
+        assert paused.enter_context(client.stream("GET", f"/api/sources/{job['source_id']}/media")).is_success
 
 
 def test_limits_are_stated(student):

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 
 from quoth import Library, UsageError
 from quoth.cli.app import app
+from quoth.mcp import create_server
 
 
 def test_the_official_client_lists_and_calls_the_tools(served_library):
@@ -84,3 +85,20 @@ def test_serving_says_why_it_will_not_start(quoth, address, tmp_path):
 def test_other_commands_do_not_import_the_servers():
     code = "import sys, quoth.cli.app; print({'fastapi', 'uvicorn', 'mcp'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_long_transcript_is_read_in_pages(tmp_path):
+    text = " ".join(f"This is sentence number {number}." for number in range(400))
+    (tmp_path / "long.txt").write_text(text)
+
+    async def read(library):
+        async with Client(create_server(library)) as client:
+            first = (await client.call_tool("read_transcript", {"source": "long.txt"})).structured_content
+            rest = {"source": "long.txt", "first_word": first["next_word"]}
+            return first, (await client.call_tool("read_transcript", rest)).structured_content
+
+    with Library(tmp_path / "library") as library:
+        library.add(tmp_path / "long.txt")
+        pages = asyncio.run(read(library))
+    assert [page["next_word"] for page in pages] == [1500, None]
+    assert " ".join(line["text"] for page in pages for line in page["lines"]) == text

@@ -209,3 +209,14 @@ def test_an_empty_library_over_plain_http_explains_itself(page, serving, tmp_pat
         expect(page.locator(".empty")).to_contain_text("quoth add")
         page.get_by_label("Ask aloud").click()
         expect(page.locator("#ask-status")).to_contain_text("HTTPS")
+
+
+def test_a_recording_that_this_browser_refuses_is_still_heard(page, student):
+    page.route("**/media", lambda route: route.fulfill(body="no codec for this", content_type="video/mp4"))
+    enter(page, student)
+    ask(page, "What is aliasing?")
+    page.locator(".best .when").click()
+    assert playing_from(page) == pytest.approx(
+        student.ask("What is aliasing?")["answers"][0]["start"], abs=0.1
+    )
+    assert page.evaluate("media.currentSrc").endswith("sound_only=true")

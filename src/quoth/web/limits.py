@@ -18,7 +18,7 @@ MOMENTS_FOUND = 500
 QUESTIONS_AT_ONCE = 2
 """One question uses every core for most of its time; a second fills the gaps."""
 REQUESTS_WAITING = 48
-"""In each lane. The last of so many questions waits some five seconds on two cores."""
+"""In each lane. The last of so many questions waits some six seconds on two cores."""
 SPOKEN_QUESTIONS_WAITING = 8
 """Each takes about a second, and holds its sound in memory."""
 RETRY_AFTER_S = 2

@@ -40,10 +40,8 @@ async def receive_files(request: Request, folder: Path) -> list[Arrival]:
         parser = FormParser(_FORM, None, arrived, ended, options[b"boundary"], config=config)
         async for chunk in request.stream():
             await run_in_threadpool(parser.write, chunk)
-    except OSError as error:
-        raise HTTPException(413, f"The file cannot be stored: {error.strerror or error}.") from error
     except FormParserError as error:
-        raise UsageError(f"The form must hold files and nothing else: {error}") from error
+        raise UsageError(f"The form's files cannot be taken: {error}") from error
     if not (whole and arrivals):
         raise UsageError("No whole file arrived. Send it again.")
     return arrivals

@@ -9,10 +9,16 @@ from fastapi import FastAPI
 
 from quoth.errors import UsageError
 
-_LAST_REQUESTS_S = 2
-"""How long stopping waits for them. A paused player keeps its request open for ever."""
 _IDLE_CONNECTION_S = 75
 """Longer than proxies keep theirs, so that none sends a request down a connection that is closing."""
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # uvicorn would wait for every request, and a paused player keeps its own open for ever.
+        for connection in list(self.server_state.connections):
+            connection.transport.abort()
+        await super().shutdown(sockets)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,7 +41,6 @@ def configured(app: FastAPI, certificate: Path | None, key: Path | None) -> uvic
         access_log=False,
         server_header=False,
         timeout_keep_alive=_IDLE_CONNECTION_S,
-        timeout_graceful_shutdown=_LAST_REQUESTS_S,
         ssl_certfile=certificate,
         ssl_keyfile=key,
     )
@@ -43,4 +48,4 @@ def configured(app: FastAPI, certificate: Path | None, key: Path | None) -> uvic
         config.load()
     except ssl.SSLError as error:
         raise UsageError(f"{certificate} and its --key are not a matching pair of PEM files.") from error
-    return uvicorn.Server(config)
+    return _Server(config)

@@ -35,9 +35,12 @@ async def upload(visit: Owner) -> list[schemas.Job]:
     uploads, intake = visit.site.uploads, visit.site.intake
     if sum(job.is_active for job in intake.jobs()) >= limits.UPLOADS_WAITING:
         raise busy()
-    with uploads.landing() as folder:
-        arrivals = await receive_files(visit.request, folder)
-        jobs = await run_in_threadpool(lambda: [intake.submit(each) for each in uploads.keep(arrivals)])
+    try:
+        with uploads.landing() as folder:
+            arrivals = await receive_files(visit.request, folder)
+            jobs = await run_in_threadpool(lambda: [intake.submit(each) for each in uploads.keep(arrivals)])
+    except OSError as error:
+        raise HTTPException(413, f"The file cannot be stored: {error.strerror}.") from error
     return [_described(job) for job in jobs]
 
 

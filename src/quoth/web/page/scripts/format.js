@@ -15,7 +15,7 @@ export const fileOf = (name) => name.slice(name.lastIndexOf("/") + 1);
 export const folderOf = (name) => name.slice(0, Math.max(name.lastIndexOf("/"), 0));
 
 export function titleOf(name) {
-  const stem = fileOf(name).replace(/\.\w+$/, "").replaceAll("_", " ");
+  const stem = fileOf(name).replace(/(\.(mp[34]|m4a|mkv|mov|webm|wav))?\.\w+$/i, "").replaceAll("_", " ");
   return stem.replace(/^./, (letter) => letter.toUpperCase());
 }
 
