@@ -19,6 +19,8 @@ class Break(IntEnum):
     """A paragraph, list item or speaker's turn: no sentence runs across it."""
     HEADING = 3
     """A title, which lasts until the next paragraph or heading."""
+    SLIDE = 4
+    """A slide: no sentence or passage runs across it."""
 
 
 class Word(NamedTuple):
@@ -30,6 +32,8 @@ class Word(NamedTuple):
     confidence: float | None = None
     speaker: str | None = None
     opens: Break = Break.NONE
+    page: int | None = None
+    """Of a slide file, from 1."""
 
 
 def text_of(words: Iterable[Word]) -> str:

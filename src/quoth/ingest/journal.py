@@ -25,7 +25,7 @@ class StoredJournal:
 def _heard(saved: str) -> Heard:
     words, language, missed = json.loads(saved)
     return Heard(
-        tuple(Word(*fields)._replace(opens=Break(fields[-1])) for fields in words),
+        tuple((word := Word(*fields))._replace(opens=Break(word.opens)) for fields in words),
         language,
         tuple((start, end) for start, end in missed),
     )
