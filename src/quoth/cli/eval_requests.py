@@ -21,15 +21,23 @@ def requests(
     engine: Annotated[EngineName, typer.Option(help="Quoth's own, or the paper's.")] = EngineName.DEFAULT,
     domain: Annotated[Path | None, typer.Option(help="Take the patterns from this domain file.")] = None,
     as_json: JsonOption = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it: .png, .svg or .pdf.")] = None,
 ) -> None:
     """Score the relations found in requests, trained and tested on clean (C) and recognised (N) text."""
+    from quoth.evaluation import plots
     from quoth.evaluation.requests import evaluate_requests
     from quoth.tables.catalogue import read_domain
     from quoth.tables.labelled import read_requests
 
+    plots.check_plot(plot)
     results = evaluate_requests(
         read_requests(train), read_requests(test), engine.value, read_domain(domain) if domain else None
     )
+    if plot:
+        bars = {
+            name: {"Precision": s.precision, "Recall": s.recall, "F": s.f1} for name, s in results.items()
+        }
+        plots.plot(plot, bars, "Relations found")
     if as_json:
         typer.echo(json.dumps({condition: scores.to_json() for condition, scores in results.items()}))
         return

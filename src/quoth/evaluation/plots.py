@@ -1,0 +1,48 @@
+"""Estimates with their intervals, as grouped bars."""
+
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from quoth.errors import SourceError, UsageError
+from quoth.evaluation.bootstrap import Estimate
+
+SUFFIXES = (".png", ".svg", ".pdf")
+GROUP_WIDTH = 0.8
+"""Of the distance between two groups."""
+
+
+def check_plot(path: Path | None) -> None:
+    """Refuse a plot that could not be drawn, before a long experiment rather than after it."""
+    if path is None:
+        return
+    if path.suffix.lower() not in SUFFIXES:
+        raise UsageError(f"{path}: a plot's name must end in one of {', '.join(SUFFIXES)}.")
+    if not path.parent.is_dir():
+        raise UsageError(f"{path}: there is no folder {path.parent}.")
+    if not find_spec("matplotlib"):
+        raise UsageError("Plots need matplotlib: pip install 'quoth[plot]'")
+
+
+def plot(path: Path, groups: Mapping[str, Mapping[str, Estimate]], measure: str) -> None:
+    """A group of bars for each outer name, and a colour for each inner one. `measure` labels the axis."""
+    check_plot(path)
+    from matplotlib.figure import Figure
+
+    series = list(dict.fromkeys(name for bars in groups.values() for name in bars))
+    width = GROUP_WIDTH / len(series)
+    figure = Figure(figsize=(max(6.4, len(groups) * (0.5 + 0.2 * len(series))), 4.5), layout="constrained")
+    axes = figure.subplots()
+    for index, name in enumerate(series):
+        shift = (index - (len(series) - 1) / 2) * width
+        found = {place + shift: bars[name] for place, bars in enumerate(groups.values()) if name in bars}
+        axes.bar(list(found), [each.value for each in found.values()], width, label=name)
+        lows, highs = zip(*((each.low, each.high) for each in found.values()), strict=True)
+        axes.vlines(list(found), lows, highs, color="black", linewidth=1)
+    axes.set_xticks(range(len(groups)), list(groups), parse_math=False)
+    axes.set_ylabel(f"{measure}, with 95% intervals")
+    figure.legend(loc="outside upper center", ncols=min(len(series), 4), frameon=False)
+    try:
+        figure.savefig(path, dpi=150)
+    except OSError as error:
+        raise SourceError(path, f"cannot be written: {error.strerror}") from error
