@@ -1,0 +1,103 @@
+"""Lines placed on a page or a screen, gathered into titles, bullets and paragraphs."""
+
+import re
+from collections.abc import Sequence
+from statistics import median_low
+from typing import NamedTuple
+
+from quoth.sources.prose import FULL_LINE_SHARE
+from quoth.sources.slides_deck import LINE_END_HYPHEN, Block
+
+# Headers and footers lie within this share of the page's height from its edge.
+MARGIN_SHARE = 0.12
+# Lines of a paragraph are at most this many line heights apart, top to top: double spacing is 1.75.
+LINE_PITCH = 1.8
+# Spacing this much wider than a paragraph's own ends it.
+PARAGRAPH_PITCH = 1.2
+# Lines whose heights differ by more than this ratio are set in different sizes.
+SIZE_RATIO = 1.25
+# A title is this much taller than the usual line, and starts within this share of the page's height.
+TITLE_RATIO = 1.1
+TITLE_SHARE = 0.45
+# How many paragraphs back a line looks for its own: columns may come line by line.
+COLUMNS = 4
+# A line as long as this is prose that may have been wrapped, whatever letter comes next.
+PROSE_CHARACTERS = 45
+
+_BULLET = re.compile(r"[•‣◦▪▫■□●○▶►▸▷➢➤❖◆✓✔·∙§]\s*|[-*–—>]\s+")
+_NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
+_ENDED = re.compile(r"[.?!:…。？！][\"'”’»)\]]{0,3}$")
+
+
+class Line(NamedTuple):
+    """Both axes are in page heights, from the top left corner."""
+
+    text: str
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+def blocks_of(lines: Sequence[Line]) -> list[Block]:
+    """The title, then the other blocks in the order of their first lines."""
+    lines = [line for line in lines if any(map(str.isalnum, line.text))]
+    if not lines:
+        return []
+    widest = max(line.right - line.left for line in lines)
+    groups: list[list[Line]] = []
+    for line in lines:
+        above = next((group for group in groups[: -COLUMNS - 1 : -1] if _is_under(group[-1], line)), None)
+        if above and _runs_on(above, line, widest):
+            above.append(line)
+        else:
+            groups.append([line])
+    title = _title(groups)
+    groups.sort(key=lambda group: group is not title)
+    return [
+        Block(_joined(group), group is title, min(group[-1].bottom, 1 - group[0].top) < MARGIN_SHARE)
+        for group in groups
+    ]
+
+
+def _is_under(above: Line, line: Line) -> bool:
+    overlaps = line.left < above.right and above.left < line.right
+    return overlaps and above.height / 2 < line.top - above.top < LINE_PITCH * above.height
+
+
+def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
+    above = group[-1]
+    if max(above.height, line.height) > SIZE_RATIO * min(above.height, line.height):
+        return False
+    if _BULLET.match(line.text) or _NUMBERED.match(line.text):
+        return False
+    if len(group) > 1 and line.top - above.top > PARAGRAPH_PITCH * (above.top - group[-2].top):
+        return False
+    if above.text.endswith(("-", ",")):
+        return True
+    following = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
+    reach = above.right + following
+    if reach < max(earlier.right for earlier in [*group, line]):
+        return False  # The next word would have fitted.
+    if line.text[0].islower():
+        return True
+    hangs = _BULLET.match(group[0].text) and line.left > group[0].left + line.height / 4
+    is_full = len(above.text) >= PROSE_CHARACTERS and reach - above.left > FULL_LINE_SHARE * widest
+    return bool((hangs or is_full) and not _ENDED.search(above.text))
+
+
+def _title(groups: list[list[Line]]) -> list[Line] | None:
+    high = [group for group in groups if group[0].top < TITLE_SHARE and not _BULLET.match(group[0].text)]
+    tallest = max(high, key=lambda group: group[0].height, default=None)
+    others = [line.height for group in groups if group is not tallest for line in group]
+    return tallest if tallest and tallest[0].height > TITLE_RATIO * median_low(others or [0]) else None
+
+
+def _joined(group: list[Line]) -> str:
+    text = re.sub(r"(?<=\w)-\n(?=\w)", LINE_END_HYPHEN, "\n".join(line.text for line in group))
+    bullet = _BULLET.match(text)
+    return text[bullet.end() if bullet else 0 :].replace("\n", " ")

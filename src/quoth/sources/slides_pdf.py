@@ -1,0 +1,113 @@
+"""The text of a PDF's pages, through PDFium."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import BinaryIO
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+
+from quoth.sources.slides_deck import Slide, tidy
+from quoth.sources.slides_layout import Line, blocks_of
+
+# A gap of this many line heights parts two columns. Justified text stretches a space to about one.
+COLUMN_GAP = 2.0
+# A poster has about 10,000.
+LIMIT_PAGE_CHARACTERS = 200_000
+
+_PDFIUM = threading.Lock()
+"""PDFium allows one caller at a time, even on different documents."""
+_LINE_END_HYPHEN = "\x02"
+_WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
+_SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]")
+
+
+@contextmanager
+def read_pdf(file: BinaryIO, warnings: list[str]) -> Iterator[tuple[int, Iterator[Slide]]]:
+    """How many pages there are, and each in turn. Raises ValueError with the cause."""
+    with _PDFIUM:
+        try:
+            document = pdfium.PdfDocument(file)
+        except pdfium.PdfiumError as error:
+            if error.err_code in (pdfium_c.FPDF_ERR_PASSWORD, pdfium_c.FPDF_ERR_SECURITY):
+                raise ValueError("is encrypted; save a copy without the password") from error
+            raise ValueError("is damaged or not a PDF; download or export it again") from error
+        with closing(document):
+            yield len(document), _pages(document, warnings)
+
+
+def _pages(document: pdfium.PdfDocument, warnings: list[str]) -> Iterator[Slide]:
+    damaged = 0
+    for index in range(len(document)):
+        try:
+            with closing(document[index]) as page, closing(page.get_textpage()) as text:
+                lines = list(_lines(page, text))
+        except pdfium.PdfiumError:
+            damaged += 1
+        else:
+            yield Slide(blocks_of(lines), page=index + 1)
+    if damaged == len(document):
+        raise ValueError("is damaged: none of its pages opens; download or export it again")
+    if damaged:
+        warnings.append(f"{damaged} of {len(document)} page(s) are damaged and were left out")
+
+
+def _lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
+    run: list[Line] = []
+    for word in _words(page, text):
+        if run and not _follows(run[-1], word):
+            yield _line(run)
+            run = []
+        run.append(word)
+    if run:
+        yield _line(run)
+
+
+def _follows(before: Line, word: Line) -> bool:
+    height = max(before.height, word.height)
+    level = min(before.bottom, word.bottom) > max(before.top, word.top) + min(before.height, word.height) / 2
+    # Right-to-left scripts run the other way.
+    return level and max(word.left - before.right, before.left - word.right) < COLUMN_GAP * height
+
+
+def _line(words: list[Line]) -> Line:
+    # A bullet or a formula may be taller than the type.
+    typical = max(words, key=lambda word: len(word.text))
+    text = " ".join(word.text for word in words).replace(_LINE_END_HYPHEN, "-")
+    return typical._replace(
+        text=tidy(_SYMBOL_BULLET.sub("•", text)),
+        left=min(word.left for word in words),
+        right=max(word.right for word in words),
+    )
+
+
+def _words(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
+    count = text.count_chars()
+    if count > LIMIT_PAGE_CHARACTERS:
+        raise ValueError(f"has a page over the limit of {LIMIT_PAGE_CHARACTERS:,} characters")
+    # One at a time, as the page's text in bulk is not numbered as its boxes are.
+    codes = (pdfium_c.FPDFText_GetUnicode(text.raw, index) for index in range(count))
+    characters = "".join(chr(code) if 0 < code <= sys.maxunicode else " " for code in codes)
+    bounds, turns = page.get_bbox(), page.get_rotation() // 90
+    width, height = page.get_size()
+    for found in _WORD.finditer(characters):
+        corners = [
+            _as_shown(box[corner], box[corner + 1], bounds, turns)
+            for box in (text.get_charbox(found.start(), True), text.get_charbox(found.end() - 1, True))
+            for corner in (0, 2)
+        ]
+        across, down = zip(*corners, strict=True)
+        if max(across) < 0 or min(across) > width or max(down) < 0 or min(down) > height:
+            continue  # Beamer parks what a later step uncovers off the page.
+        word = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+        yield Line(word, min(across) / height, min(down) / height, max(across) / height, max(down) / height)
+
+
+def _as_shown(x: float, y: float, bounds: tuple[float, ...], turns: int) -> tuple[float, float]:
+    """Points from the top left corner of the page as a viewer turns it."""
+    left, bottom, right, top = bounds
+    from_edges = (x - left, top - y, right - x, y - bottom)
+    return from_edges[-turns % 4], from_edges[(1 - turns) % 4]
