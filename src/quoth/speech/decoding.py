@@ -18,6 +18,7 @@ from quoth.sources.audio import Stretch
 from quoth.speech import guard
 from quoth.speech.journal import Heard
 from quoth.speech.language import Vote
+from quoth.speech.lexicon import Lexicon
 from quoth.speech.merging import Merging
 from quoth.speech.timing import timed_words, token_starts
 from quoth.speech.windows import Window
@@ -40,6 +41,7 @@ class Job(NamedTuple):
     number: int
     """Among the windows of its recording."""
     vote: Vote
+    lexicon: Lexicon | None
     deliver: Callable[[Heard], None]
 
 

@@ -17,7 +17,10 @@ class Heard(NamedTuple):
 
 
 class Journal(Protocol):
-    """Called on the caller's thread only. An entry holds for one content, model, language and `exact`."""
+    """Called on the caller's thread only.
+
+    An entry holds for one content, model, language, lexicon and `exact`.
+    """
 
     def recall(self, path: Path) -> Mapping[int, Heard]:
         """Everything recorded for this file, by window."""

@@ -19,6 +19,7 @@ from quoth.speech.batching import decode_jobs
 from quoth.speech.decoding import Job
 from quoth.speech.journal import Heard, Journal
 from quoth.speech.language import VOTERS, Vote
+from quoth.speech.lexicon import Lexicon
 from quoth.speech.voice import BLOCK_SAMPLES
 from quoth.speech.windows import windows
 from quoth.transcript import Seconds, Transcript
@@ -83,7 +84,16 @@ class _File:
 
 
 class Pipeline:
-    def __init__(self, whisper: Whisper, languages: Sequence[str], *, exact: bool, background: bool) -> None:
+    def __init__(
+        self,
+        whisper: Whisper,
+        languages: Sequence[str],
+        lexicon: Lexicon | None,
+        *,
+        exact: bool,
+        background: bool,
+    ) -> None:
+        self._lexicon = lexicon
         self._whisper, self._languages, self._exact, self._background = whisper, languages, exact, background
         self._jobs: Queue[tuple[Job, Callable[[], None]]] = Queue(2 * cores())
         self._for_caller: SimpleQueue[Callable[[], None] | BaseException] = SimpleQueue()
@@ -175,7 +185,7 @@ class Pipeline:
                 self._tell(file.advance, seconds)
                 continue
             # Half of a window's progress is shown when it is taken, or the first batch would show none.
-            job = Job(window, number, vote, partial(self._tell, file.add, number, seconds / 2))
+            job = Job(window, number, vote, self._lexicon, partial(self._tell, file.add, number, seconds / 2))
             self._offer(job, partial(self._tell, file.advance, seconds / 2))
         return count
 

@@ -12,6 +12,7 @@ from quoth.speech.batching import decode_jobs
 from quoth.speech.decoding import Job
 from quoth.speech.journal import Heard, Journal
 from quoth.speech.language import Vote, known_language
+from quoth.speech.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.pipeline import Pipeline, transcript_of
 from quoth.speech.voice import BLOCK_SAMPLES, DATA
@@ -35,7 +36,11 @@ class Recogniser:
         self._loading = threading.Lock()
 
     def transcribe(
-        self, paths: Sequence[Path], language: str | None = None, journal: Journal | None = None
+        self,
+        paths: Sequence[Path],
+        language: str | None = None,
+        journal: Journal | None = None,
+        lexicon: Lexicon | None = None,
     ) -> Generator[tuple[Path, Transcript | SourceError]]:
         """Each file's words, or why it has none, in order and as soon as they are known."""
         if not paths:
@@ -43,10 +48,12 @@ class Recogniser:
         whisper = self._whisper(threads=1)
         vocabulary = whisper.vocabulary
         languages = [known_language(language, vocabulary)] if language else list(vocabulary.languages)
-        pipeline = Pipeline(whisper, languages, exact=self._exact, background=self._background)
+        pipeline = Pipeline(whisper, languages, lexicon, exact=self._exact, background=self._background)
         yield from pipeline.run(paths, journal)
 
-    def hear(self, samples: Samples, languages: Sequence[str] = ()) -> Transcript:
+    def hear(
+        self, samples: Samples, languages: Sequence[str] = (), lexicon: Lexicon | None = None
+    ) -> Transcript:
         """A short clip, soon. Its language is one of `languages`, if the model knows any of them."""
         blocks = (samples[None, at : at + BLOCK_SAMPLES] for at in range(0, len(samples), BLOCK_SAMPLES))
         heard: list[Heard] = []
@@ -54,7 +61,7 @@ class Recogniser:
             whisper = self._whisper(threads=min(cores(), _QUESTION_THREADS))
             known = whisper.vocabulary.languages
             vote = Vote([language for language in languages if language in known] or list(known), voters=1)
-            jobs = (Job(window, number, vote, heard.append) for number, window in enumerate(spoken))
+            jobs = (Job(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken))
             decode_jobs(whisper, lambda _: next(jobs, None), rows=1, exact=self._exact)
         return transcript_of(heard, len(samples) / SAMPLE_RATE)
 

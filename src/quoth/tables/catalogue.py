@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +15,7 @@ from quoth.sources.sheets import read_sheets
 from quoth.store.database import Database
 from quoth.store.tables import StoredDomain, TableStore
 from quoth.tables import LANGUAGES
+from quoth.tables.sayable import sayable_values
 
 if TYPE_CHECKING:
     from quoth.tables.answering import Answerer
@@ -69,6 +70,14 @@ class Tables:
 
     def languages(self) -> tuple[str, ...]:
         return LANGUAGES if self._store.ids(None)[0] else ()
+
+    def values(self, sources: Collection[int] | None = None) -> Mapping[str, Sequence[str]]:
+        """What people may say of each column: its header and its text values, unless they are too many."""
+        with self._store.database.reading():
+            sheets = [self._store.sheet(sheet) for sheet in self._store.ids(sources)[0]]
+        return sayable_values(
+            (sheet.name, stored.column, stored.values) for sheet in sheets for stored in sheet.columns
+        )
 
     def answer(
         self,
