@@ -43,7 +43,8 @@ def read_slides(path: Path | str) -> Transcript:
         raise SourceError(path, f"cannot be read ({error.strerror or error})") from error
     except ValueError as error:
         raise SourceError(path, str(error)) from error
-    words = slides_deck.deck_words(slides)
+    whole = slides_deck.without_running_text(slides_deck.without_build_ups(slides))
+    words = slides_deck.words_of(slides_deck.without_repeats(whole))
     if not words:
         cause = "has no text; if its pages are scans or pictures, run it through an OCR program first"
         raise SourceError(path, "; ".join([cause, *warnings]))

@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from quoth.sources.cue_text import printable
@@ -16,9 +19,12 @@ LINE_END_HYPHEN = "\u00ad"
 # Text in the margin of this many slides, and of this share of them, is a running header or footer.
 RUNNING_SLIDES = 3
 RUNNING_SHARE = 0.4
+# A page is a step of a build-up if this share of its text was on the one before. Less is coincidence.
+REPEATED_SHARE = 0.3
 
-_PAGE_NUMBER = re.compile(r"(?:[^\W\d]{1,11}\.? ?)?#(?: ?(?:/|of|von|di|de|sur) ?#)?")
-_BARE_NUMBER = re.compile(r"[-–( ]*#(?: ?(?:/|of) ?#)?[-–) ]*")
+_PAGE_NUMBER = re.compile(
+    r"[-–(]?(?:page|slide|seite|folie|pagina|página|p\.)?#(?:(?:/|of|von|di|de)#)?[-–)]?"
+)
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w+){LINE_END_HYPHEN}(\w+)")
 _LIGATURE = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
 _DINGBAT = re.compile("[\ue000-\uf8ff]")
@@ -30,15 +36,15 @@ class Block(NamedTuple):
     text: str
     is_title: bool = False
     in_margin: bool = False
-    since: Seconds | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
 
 
 class Slide(NamedTuple):
-    """A page of a file, or what a video shows until a time."""
+    """A page of a file, or what a video shows for a time."""
 
     blocks: list[Block]
     page: int | None = None
-    until: Seconds | None = None
 
 
 def tidy(text: str) -> str:
@@ -52,86 +58,82 @@ def likeness(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-def deck_words(slides: Sequence[Slide], key: Callable[[str], str] = likeness) -> tuple[Word, ...]:
+def words_of(slides: Sequence[Slide]) -> tuple[Word, ...]:
     spell = _speller(slides)
     words: list[Word] = []
-    for slide in _without_repeats(list(_without_margins(slides, key)), key):
+    for slide in slides:
         first = len(words)
         for block in slide.blocks:
             opens = Break.SLIDE if len(words) == first else Break.PARAGRAPH
             words += (
-                word._replace(start=block.since, end=slide.until, page=slide.page)
+                word._replace(start=block.start, end=block.end, page=slide.page)
                 for word in paragraph(spell(block.text), opens)
             )
     return tuple(words)
 
 
-def _without_margins(slides: Sequence[Slide], key: Callable[[str], str]) -> Iterator[Slide]:
-    def pattern(block: Block) -> str:
-        # "Example 1" and "Example 2" are two titles; "Signals, 1" and "Signals, 2" are one footer.
-        return key(block.text if block.is_title else re.sub(r"\d+", "0", block.text))
-
+def without_running_text(slides: Sequence[Slide]) -> list[Slide]:
+    """Without page numbers, and the headers and footers that most slides share."""
     counts = Counter(
-        found for slide in slides for found in {pattern(block) for block in slide.blocks if block.in_margin}
+        found for slide in slides for found in {_pattern(block) for block in slide.blocks if block.in_margin}
     )
     often = max(RUNNING_SLIDES, RUNNING_SHARE * len(slides))
-    kept: set[str] = set()
+
+    def runs(block: Block) -> bool:
+        pattern = _pattern(block)
+        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (counts[pattern] >= often and not block.is_title)
+
+    return [
+        slide._replace(blocks=[block for block in slide.blocks if not (block.in_margin and runs(block))])
+        for slide in slides
+    ]
+
+
+def _pattern(block: Block) -> str:
+    return re.sub(r"\d+", "#", likeness(block.text))
+
+
+def without_build_ups(slides: Sequence[Slide]) -> list[Slide]:
+    """A page that the next one completes gives way to it, so the page that is cited shows the whole."""
+    built: list[Slide] = []
+    for slide in filter(attrgetter("blocks"), slides):
+        if built and _is_completed(built[-1], slide):
+            shown = set(map(_pattern, slide.blocks))
+            notes = [
+                block for block in built.pop().blocks if block.in_margin and _pattern(block) not in shown
+            ]
+            slide = slide._replace(blocks=slide.blocks + notes)
+        built.append(slide)
+    return built
+
+
+def _is_completed(earlier: Slide, later: Slide) -> bool:
+    shown = sorted(likeness(block.text) for block in later.blocks)
 
     def stays(block: Block) -> bool:
-        if not block.in_margin:
-            return True
-        numberless = re.sub(r"\d+", "#", block.text)
-        if _BARE_NUMBER.fullmatch(numberless):
-            return False
-        if counts[found := pattern(block)] < often:
-            return True
-        # The lecturer's name may be nowhere else, so a running line is kept once.
-        is_first = found not in kept
-        kept.add(found)
-        return is_first and not _PAGE_NUMBER.fullmatch(numberless)
+        text = likeness(block.text)
+        nearest = shown[min(bisect_left(shown, text), len(shown) - 1)]
+        # A bullet can also be uncovered a line at a time.
+        return nearest == text if block.is_title else nearest.startswith(text)
 
-    for slide in slides:
-        if blocks := [block for block in slide.blocks if stays(block)]:
-            yield slide._replace(blocks=blocks)
+    body = [block for block in earlier.blocks if block.is_title or not block.in_margin]
+    return all(map(stays, body or earlier.blocks))
 
 
-def _without_repeats(slides: list[Slide], key: Callable[[str], str]) -> Iterator[Slide]:
-    """A slide that the next one completes gives way to it; one that varies the last keeps what is new."""
-    built: list[Slide] = []
-    for slide in slides:
-        if built and _continues(built[-1], slide, key):
-            slide = _completed(built.pop(), slide, key)
-        built.append(slide)
-    before: set[str] = set()
-    for slide in built:
-        fresh = [block for block in slide.blocks if key(block.text) not in before]
-        # On a screen, what is shown again is shown at another time.
-        if slide.until is not None:
-            yield slide
-        elif fresh:
-            titles = [block for block in slide.blocks if block.is_title and key(block.text) in before]
-            yield slide._replace(blocks=titles + fresh)
-        before = {key(block.text) for block in slide.blocks}
+def without_repeats(slides: Sequence[Slide]) -> list[Slide]:
+    """A page that mostly repeats the one before keeps its title and what is new."""
+    varied = []
+    for earlier, slide in pairwise([Slide([]), *slides]):
+        before = {likeness(block.text) for block in earlier.blocks}
+        fresh = [block for block in slide.blocks if block.is_title or likeness(block.text) not in before]
+        is_step = _length(fresh) < (1 - REPEATED_SHARE) * _length(slide.blocks)
+        if any(likeness(block.text) not in before for block in fresh):
+            varied.append(slide._replace(blocks=fresh) if is_step else slide)
+    return varied
 
 
-def _continues(earlier: Slide, later: Slide, key: Callable[[str], str]) -> bool:
-    if earlier.until != min((block.since for block in later.blocks), key=lambda since: since or 0):
-        return False
-    shown = {key(block.text) for block in later.blocks}
-    body = [block for block in earlier.blocks if block.is_title or not block.in_margin] or earlier.blocks
-    grown = "\n".join(f"\n{text}" for text in shown)
-    # A bullet can also be uncovered a line at a time.
-    return all(
-        key(block.text) in shown or (not block.is_title and f"\n{key(block.text)}" in grown) for block in body
-    )
-
-
-def _completed(earlier: Slide, later: Slide, key: Callable[[str], str]) -> Slide:
-    since = {key(block.text): block.since for block in earlier.blocks}
-    blocks = [block._replace(since=since.get(key(block.text), block.since)) for block in later.blocks]
-    shown = {key(block.text) for block in blocks}
-    blocks += [block for block in earlier.blocks if block.in_margin and key(block.text) not in shown]
-    return later._replace(blocks=sorted(blocks, key=lambda block: block.since or 0))
+def _length(blocks: list[Block]) -> int:
+    return sum(len(block.text) for block in blocks)
 
 
 def _speller(slides: Sequence[Slide]) -> Callable[[str], str]:

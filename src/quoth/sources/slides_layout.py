@@ -1,7 +1,7 @@
 """Lines placed on a page or a screen, gathered into titles, bullets and paragraphs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from statistics import median_low
 from typing import NamedTuple
 
@@ -19,6 +19,8 @@ SIZE_RATIO = 1.25
 # A title is this much taller than the usual line, and starts within this share of the page's height.
 TITLE_RATIO = 1.1
 TITLE_SHARE = 0.45
+# A gap of this many line heights parts two columns. Justified text stretches a space to about one.
+COLUMN_GAP = 2.0
 # How many paragraphs back a line looks for its own: columns may come line by line.
 COLUMNS = 4
 # A line as long as this is prose that may have been wrapped, whatever letter comes next.
@@ -26,6 +28,7 @@ PROSE_CHARACTERS = 45
 
 _BULLET = re.compile(r"[•‣◦▪▫■□●○▶►▸▷➢➤❖◆✓✔·∙§]\s*|[-*–—>]\s+")
 _NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
+_UNFINISHED = re.compile(r"(?:[-,]|\s(?:a|an|and|by|for|from|in|of|on|or|the|to|with))$")
 _ENDED = re.compile(r"[.?!:…。？！][\"'”’»)\]]{0,3}$")
 
 
@@ -43,9 +46,50 @@ class Line(NamedTuple):
         return self.bottom - self.top
 
 
+def joined_across(pieces: Iterable[Line]) -> list[Line]:
+    """Words, in the order in which they are read, as lines."""
+    runs: list[list[Line]] = []
+    for piece in pieces:
+        if runs and _is_beside(runs[-1][-1], piece):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    # A bullet or a formula may be taller than the type, so the longest word gives the height.
+    return [
+        max(run, key=lambda piece: len(piece.text))._replace(
+            text=" ".join(piece.text for piece in run),
+            left=min(piece.left for piece in run),
+            right=max(piece.right for piece in run),
+        )
+        for run in runs
+    ]
+
+
+def rows_of(pieces: Iterable[Line]) -> list[Line]:
+    """Pieces of text in no order as lines, from the top down and from left to right."""
+    rows: list[list[Line]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.top + piece.bottom):
+        if rows and _is_level(rows[-1][0], piece):
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return joined_across(piece for row in rows for piece in sorted(row, key=lambda piece: piece.left))
+
+
+def _is_level(one: Line, other: Line) -> bool:
+    return min(one.bottom, other.bottom) - max(one.top, other.top) > min(one.height, other.height) / 2
+
+
+def _is_beside(before: Line, piece: Line) -> bool:
+    # Right-to-left scripts run the other way.
+    gap = max(piece.left - before.right, before.left - piece.right)
+    return _is_level(before, piece) and gap < COLUMN_GAP * max(before.height, piece.height)
+
+
 def blocks_of(lines: Sequence[Line]) -> list[Block]:
     """The title, then the other blocks in the order of their first lines."""
-    lines = [line for line in lines if any(map(str.isalnum, line.text))]
+    # A letter by itself labels a diagram, or is part of a word written downwards.
+    lines = [line for line in lines if any(map(str.isalnum, line.text)) and len(line.text) > 1]
     if not lines:
         return []
     widest = max(line.right - line.left for line in lines)
@@ -77,7 +121,7 @@ def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
         return False
     if len(group) > 1 and line.top - above.top > PARAGRAPH_PITCH * (above.top - group[-2].top):
         return False
-    if above.text.endswith(("-", ",")):
+    if _UNFINISHED.search(above.text):
         return True
     following = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
     reach = above.right + following
@@ -93,7 +137,7 @@ def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
 def _title(groups: list[list[Line]]) -> list[Line] | None:
     high = [group for group in groups if group[0].top < TITLE_SHARE and not _BULLET.match(group[0].text)]
     tallest = max(high, key=lambda group: group[0].height, default=None)
-    others = [line.height for group in groups if group is not tallest for line in group]
+    others = [line.height for group in groups if group is not tallest for line in group for _ in line.text]
     return tallest if tallest and tallest[0].height > TITLE_RATIO * median_low(others or [0]) else None
 
 

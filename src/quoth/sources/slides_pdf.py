@@ -11,10 +11,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
 from quoth.sources.slides_deck import Slide, tidy
-from quoth.sources.slides_layout import Line, blocks_of
+from quoth.sources.slides_layout import Line, blocks_of, joined_across
 
-# A gap of this many line heights parts two columns. Justified text stretches a space to about one.
-COLUMN_GAP = 2.0
 # A poster has about 10,000.
 LIMIT_PAGE_CHARACTERS = 200_000
 
@@ -22,7 +20,7 @@ _PDFIUM = threading.Lock()
 """PDFium allows one caller at a time, even on different documents."""
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
-_SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]")
+_SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]$")
 
 
 @contextmanager
@@ -44,7 +42,7 @@ def _pages(document: pdfium.PdfDocument, warnings: list[str]) -> Iterator[Slide]
     for index in range(len(document)):
         try:
             with closing(document[index]) as page, closing(page.get_textpage()) as text:
-                lines = list(_lines(page, text))
+                lines = joined_across(_words(page, text))
         except pdfium.PdfiumError:
             damaged += 1
         else:
@@ -53,35 +51,6 @@ def _pages(document: pdfium.PdfDocument, warnings: list[str]) -> Iterator[Slide]
         raise ValueError("is damaged: none of its pages opens; download or export it again")
     if damaged:
         warnings.append(f"{damaged} of {len(document)} page(s) are damaged and were left out")
-
-
-def _lines(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
-    run: list[Line] = []
-    for word in _words(page, text):
-        if run and not _follows(run[-1], word):
-            yield _line(run)
-            run = []
-        run.append(word)
-    if run:
-        yield _line(run)
-
-
-def _follows(before: Line, word: Line) -> bool:
-    height = max(before.height, word.height)
-    level = min(before.bottom, word.bottom) > max(before.top, word.top) + min(before.height, word.height) / 2
-    # Right-to-left scripts run the other way.
-    return level and max(word.left - before.right, before.left - word.right) < COLUMN_GAP * height
-
-
-def _line(words: list[Line]) -> Line:
-    # A bullet or a formula may be taller than the type.
-    typical = max(words, key=lambda word: len(word.text))
-    text = " ".join(word.text for word in words).replace(_LINE_END_HYPHEN, "-")
-    return typical._replace(
-        text=tidy(_SYMBOL_BULLET.sub("•", text)),
-        left=min(word.left for word in words),
-        right=max(word.right for word in words),
-    )
 
 
 def _words(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
@@ -103,7 +72,8 @@ def _words(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
         if max(across) < 0 or min(across) > width or max(down) < 0 or min(down) > height:
             continue  # Beamer parks what a later step uncovers off the page.
         word = found[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
-        yield Line(word, min(across) / height, min(down) / height, max(across) / height, max(down) / height)
+        if word := tidy(_SYMBOL_BULLET.sub("•", word).replace(_LINE_END_HYPHEN, "-")):
+            yield Line(word, *(side / height for side in (min(across), min(down), max(across), max(down))))
 
 
 def _as_shown(x: float, y: float, bounds: tuple[float, ...], turns: int) -> tuple[float, float]:

@@ -1,0 +1,39 @@
+"""The text of a video's slides, timed from its appearing to its going. Needs the `ocr` extra."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from quoth.errors import UsageError
+from quoth.progress import tracker
+from quoth.transcript import Transcript
+
+
+def available() -> bool:
+    return find_spec("rapidocr") is not None
+
+
+def read_screen(path: Path | str) -> Transcript:
+    """No words for sound alone or a picture without text. Raises SourceError if the file will not open."""
+    if not available():
+        raise UsageError("Reading slides from a video needs the ocr extra: pip install 'quoth[ocr]'")
+    from quoth.ingest.screen_changes import stills
+    from quoth.ingest.screen_frames import Film, picture_track
+    from quoth.ingest.screen_slides import Screen
+    from quoth.sources.media import open_media
+
+    path = Path(path)
+    with open_media(path) as media:
+        if (track := picture_track(media)) is None:
+            return Transcript((), duration=media.duration)
+        report = tracker("indexing", path.name)
+        film, screen = Film(media, track), Screen()
+        for still in stills(film.pictures(lambda time: report(time, media.duration)), lambda: film.end):
+            screen.show(still)
+        words = screen.words()
+        report(film.end, film.end)
+    counted = {
+        "frame(s) of the picture could not be decoded; slides may be missing": film.damaged,
+        "change(s) on screen were not read, as the picture changes more often than slides do": screen.skipped,
+    }
+    warnings = tuple(f"{count} {what}" for what, count in counted.items() if count)
+    return Transcript(words, duration=media.duration, warnings=warnings)
