@@ -15,6 +15,9 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 HALF = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
 LOW_RANK_GAIN = 2
 
+# cuDNN plans anew for each shape, and nearly every batch here has a new one.
+torch.backends.cuda.enable_cudnn_sdp(False)
+
 
 def seed(value):
     random.seed(value)
@@ -54,8 +57,8 @@ class Adapted(nn.Module):
     def forward(self, encodings):
         """Token logits `[texts, tokens, outputs]`, and the classifier's score of each text or None."""
         output, _ = self._run(encodings)
-        scores = output.logits[:, 0].float() if self.classifies else None
-        return self.head(output.hidden_states[-1].float()), scores
+        scores = output.logits[:, 0].float().cpu() if self.classifies else None
+        return self.head(output.hidden_states[-1].float()).cpu(), scores
 
     def embed(self, texts):
         output, mask = self._run(self.tokenizer.encode_batch(texts))
@@ -68,7 +71,9 @@ class Adapted(nn.Module):
             used = slice(len(encoding))
             ids[row, used], types[row, used], mask[row, used] = encoding.ids, encoding.type_ids, 1
         inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
-        inputs = {name: torch.from_numpy(array).to(DEVICE) for name, array in inputs.items()}
+        inputs = {
+            name: torch.from_numpy(array).to(DEVICE, non_blocking=True) for name, array in inputs.items()
+        }
         with torch.autocast(DEVICE, torch.bfloat16, enabled=HALF):
             return self.model(**inputs, output_hidden_states=True), inputs["attention_mask"]
 
@@ -99,6 +104,9 @@ def fit(model, examples, loss_of, *, epochs, batch, rate):
             optimiser.zero_grad()
             loss.backward()
             nn.utils.clip_grad_norm_(trained, 1.0)
+            for parameter in trained:  # One overflow in half precision must not spoil the run.
+                if parameter.grad is not None:
+                    parameter.grad.nan_to_num_(0, 0, 0)
             optimiser.step()
             schedule.step()
             losses.append(loss.detach())

@@ -1,6 +1,6 @@
 """Fit how the scores are mixed, the confidence, and when to decline, on answers to held-out courses.
 
-python training/calibrate.py english|multilingual PREPARED OUTPUT
+python training/calibrate.py english|multilingual DATA PREPARED
 """
 
 import json
@@ -12,9 +12,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from courses import CALIBRATION, documents
+from prepare_answers import labelled, wordings
 
 from examples import ANSWERS_AT, gold_overlap
+from quoth import Library
+from quoth.lectures.answering import Lectures
 from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
+from quoth.lectures.indexing import Indexer
+from quoth.lectures.suites import ENGLISH, SUITES, WEIGHTS
+from quoth.store.database import Database
 
 ANSWERABLE_DECLINED = 0.085
 SHARPNESS = 60
@@ -86,10 +93,27 @@ def calibrate(rows):
     return Calibration(mixing, covered, right, float(np.quantile(answerable, ANSWERABLE_DECLINED)))
 
 
-def main(suite, prepared, output):
-    fitted = calibrate(pickle.loads((prepared / f"{suite}-held-out.pickle").read_bytes()))
-    (output / f"{suite}-calibration.json").write_text(json.dumps(asdict(fitted), indent=1) + "\n")
+def answered(suite, data, prepared):
+    """The calibration courses, answered by the product with the adapters that it now has."""
+    for course in CALIBRATION[suite.name]:
+        with Library(prepared / f"{course}.quoth") as library:
+            library.add(*documents(course, data, prepared))
+            database, sources = Database(library.folder), library.sources()
+            Indexer(database).embed_missing(sources, suite)
+            lectures = Lectures(database)
+            for row in labelled(course, library):
+                for language, question in wordings(row, sources[0].language, suite).items():
+                    found = lectures.candidates(question, language, sources, suite, top=3)
+                    yield {"name": course, "golds": row["golds"], "candidates": found}
+
+
+def main(suite, data, prepared):
+    rows = list(answered(suite, data, prepared))
+    if suite is ENGLISH:
+        rows += pickle.loads((prepared / "english-held-out.pickle").read_bytes())
+    fitted = json.dumps(asdict(calibrate(rows)), indent=1)
+    (WEIGHTS / f"{suite.name}-calibration.json").write_text(f"{fitted}\n")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], *map(Path, sys.argv[2:]))
+    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))

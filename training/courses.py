@@ -5,12 +5,19 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 WORD_S = 0.38
+CALIBRATION = {
+    "english": ("tutorials-odd", "mechanics", "networks", "psychology", "webdev"),
+    "multilingual": ("italian", "mechanics", "networks"),
+}
+"""Courses on which no adapter is fitted, so that they show how sure Quoth may be of a new one."""
 
 
 def documents(course, data, scratch):
-    if course == "tutorials":  # The odd-numbered videos are kept for measuring.
+    if course in ("tutorials", "tutorials-odd"):
         return sorted(
-            path for path in (data / "lectures/tutorials/documents").iterdir() if int(path.stem) % 2 == 0
+            path
+            for path in (data / "lectures/tutorials/documents").iterdir()
+            if int(path.stem) % 2 == course.endswith("odd")
         )
     if (data / "unlabelled" / course).is_dir():
         return sorted((data / "unlabelled" / course).iterdir())

@@ -2,8 +2,8 @@
 
     python training/fit_answers.py english|multilingual PREPARED OUTPUT
 
-Each fold of courses is first answered by adapters fitted on the others, for `calibrate.py`. The adapters
-that ship are then fitted on them all.
+The largest real course is first answered by adapters fitted on the others, for `calibrate.py`. The English
+adapters that ship are then fitted on them all; the multilingual ones are those of that first fit.
 """
 
 import pickle
@@ -13,29 +13,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from adapters import DEVICE, Adapted, fit, seed
+from adapters import Adapted, fit, seed
 from embedding import retrieve, train_embedder
 
 from examples import ANSWERS_AT, HOLDS_ANSWER, gold_overlap, load, share_held
 from quoth.lectures import reading, spans, windows
 from quoth.lectures.choosing import Candidates
-from quoth.lectures.suites import SUITES
+from quoth.lectures.suites import ENGLISH, SUITES
 
-FOLDS = (
-    {"sicp-later", "italian"},
-    {
-        "nyu-later",
-        "tutorials",
-        "biology",
-        "chemistry",
-        "circuits",
-        "databases",
-        "economics",
-        "history",
-        "shell",
-        "statistics",
-    },
-)
+HELD_OUT = "sicp-later"
 NEGATIVES = 11
 TARGET_SHARPNESS = 20
 """A span's share of the target falls by this many nats as its F1 falls from 1 to 0."""
@@ -44,7 +30,7 @@ ANSWER_WITHHELD = 0.08
 FIRST_SPAN_WEIGHTS = (-1.0, -2.0, 0.0, 1.0, 1.0, -1.0, -2.0, -1.0)
 """For the features in `quoth.lectures.spans`. So few weights move slowly, so they start near sense."""
 RERANKER = {"epochs": 2, "batch": 16, "rate": 6e-4}
-READER = {"epochs": 3, "batch": 12, "rate": 6e-4}
+READER = {"epochs": 2, "batch": 12, "rate": 6e-4}
 
 
 def with_null(logits):
@@ -91,9 +77,7 @@ def read(model, batch, chosen):
     def scored(window):
         tokens, logits = next(results)
         runs = spans.spans_of(window, tokens)
-        arrays = (
-            torch.from_numpy(array).to(DEVICE) for array in (runs.membership, runs.pooling, runs.features)
-        )
+        arrays = (torch.from_numpy(array) for array in (runs.membership, runs.pooling, runs.features))
         return runs, spans.score(logits[: len(tokens)], *arrays, model.span_weights, torch)
 
     return [[scored(window) for window in each] for each in chosen]
@@ -121,7 +105,7 @@ def reader_loss(model, batch):
         f1 = f1[f1.max(axis=1) >= ANSWERS_AT]
         if len(f1):
             # Any one of the labelled answers will do.
-            targets = torch.from_numpy(TARGET_SHARPNESS * f1).to(DEVICE).softmax(1)
+            targets = torch.from_numpy(TARGET_SHARPNESS * f1).softmax(1)
             losses.append(-(targets @ log_chances[:-1]).logsumexp(0))
         else:
             losses.append(-log_chances[-1])
@@ -158,7 +142,7 @@ def train(suite, examples):
     reader = reranker if shared else Adapted(suite.checkpoints["reader"], rank=8, outputs=spans.LOGITS)
     if "qa_outputs.weight" in reader.checkpoint.names:
         reader.head.weight.data[:2] = torch.from_numpy(reader.checkpoint.tensor("qa_outputs.weight"))
-    reader.span_weights = torch.nn.Parameter(torch.tensor(FIRST_SPAN_WEIGHTS, device=DEVICE))
+    reader.span_weights = torch.nn.Parameter(torch.tensor(FIRST_SPAN_WEIGHTS))
 
     def loss_of(batch):
         return reader_loss(reader, batch) + (reranker_loss(reader, batch[::2]) / 2 if shared else 0)
@@ -174,15 +158,15 @@ def save(suite, embedder, reranker, reader, output):
 
 
 def main(suite, prepared, output):
-    examples, answered = load(prepared / f"{suite.name}.json"), []
-    for fold in FOLDS:
-        embedder, reranker, reader = train(suite, [row for row in examples if row["name"] not in fold])
-        held_out = [row for row in examples if row["name"] in fold]
+    examples = load(prepared / f"{suite.name}.json")
+    embedder, reranker, reader = models = train(suite, [row for row in examples if row["name"] != HELD_OUT])
+    if suite is ENGLISH:
+        held_out = [row for row in examples if row["name"] == HELD_OUT]
         retrieve(embedder, suite, held_out)
         rerank(reranker, held_out)
-        answered += answer(reader, held_out)
-    (prepared / f"{suite.name}-held-out.pickle").write_bytes(pickle.dumps(answered))
-    save(suite, *train(suite, examples), output)
+        (prepared / "english-held-out.pickle").write_bytes(pickle.dumps(list(answer(reader, held_out))))
+        models = train(suite, examples)
+    save(suite, *models, output)
 
 
 if __name__ == "__main__":

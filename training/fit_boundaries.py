@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from adapters import DEVICE, Adapted, fit, seed
+from adapters import Adapted, fit, seed
 
 from quoth.lectures.boundaries import CHUNK_WORDS, CONTEXT_WORDS, bare
 from quoth.lectures.suites import MULTILINGUAL, SUITES
@@ -37,7 +37,7 @@ def judge(model, stretches):
                 rows.append(row)
                 columns.append(int(token))
                 labels.append(float(part[word][1]))
-    return model(encodings)[0][rows, columns, 0], torch.tensor(labels, device=DEVICE)
+    return model(encodings)[0][rows, columns, 0], torch.tensor(labels)
 
 
 def main(suite, prepared, output):

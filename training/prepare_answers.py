@@ -9,7 +9,7 @@ import zlib
 from pathlib import Path
 
 import numpy as np
-from courses import HERE, documents
+from courses import CALIBRATION, HERE, documents
 
 from quoth import Library
 from quoth.lectures.indexing import passages
@@ -71,6 +71,10 @@ def squad(data, library):
                 }
 
 
+def wordings(row, language, suite):
+    return {language: row["question"]} | (row.get("translations", {}) if suite is MULTILINGUAL else {})
+
+
 def prepare(suite, library, rows):
     database, sources = Database(library.folder), library.sources()
     ids = []
@@ -79,10 +83,7 @@ def prepare(suite, library, rows):
         ids += range(first_id(source.id), first_id(source.id) + len(runs))
     questions, is_common = [], suite.model("embedder").knows
     for row in rows:
-        wordings = {sources[0].language: row["question"]}
-        if suite is MULTILINGUAL:
-            wordings |= row.get("translations", {})
-        for language, wording in wordings.items():
+        for language, wording in wordings(row, sources[0].language, suite).items():
             question = Speller(database).reworded(wording, language, sources, is_common)
             bm25, known = Retriever(database).by_words(question, language, sources, np.array(ids))
             best = np.argsort(-bm25)[:KEPT_BM25]
@@ -109,7 +110,7 @@ def prepare(suite, library, rows):
 def main(suite, data, prepared):
     courses = {}
     for course in [*sorted(path.stem for path in (HERE / "labels").iterdir()), "squad2"]:
-        if course == "italian" and suite is not MULTILINGUAL:
+        if any(course in kept for kept in CALIBRATION.values()):
             continue
         with Library(prepared / f"{course}.quoth") as library:
             if course == "squad2":

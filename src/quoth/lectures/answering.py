@@ -10,10 +10,10 @@ import numpy as np
 from quoth.answer import SURE, Quote, Reply
 from quoth.language.detect import detect
 from quoth.language.terms import content_tokens, stem
-from quoth.lectures import choosing, reading, scope, spans, windows
+from quoth.lectures import choosing, reading, scope, windows
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.moments import CONTEXT_WORDS, moment
-from quoth.lectures.retrieval import Hits, Retriever
+from quoth.lectures.retrieval import Retriever
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
 from quoth.models.runtime import workers
@@ -89,13 +89,9 @@ class Lectures:
         suite = suite_for(language, *(source.language for source in sources))
         self._indexer.embed_missing(sources, suite)
         with self._database.reading():
-            question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
-            hits = self._retriever.retrieve(
-                question, language, sources, suite, max(reading.RERANKED, 3 * top)
-            )
-            if not hits:
+            candidates = self.candidates(question, language, sources, suite, top)
+            if not candidates:
                 return None
-            candidates = self._read(question, hits, suite, top)
             fitted = choosing.calibration(suite.name)
             chosen = list(islice(choosing.ranked(candidates, fitted.mixing), top))
             by_id = {source.id: source for source in sources}
@@ -109,7 +105,14 @@ class Lectures:
                 )
         return _Found(choosing.probability(fitted.covered, chosen[0][1]) >= fitted.decline_below, quotes)
 
-    def _read(self, question: str, hits: Hits, suite: Suite, top: int) -> choosing.Candidates:
+    def candidates(
+        self, question: str, language: str, sources: Sequence[Source], suite: Suite, top: int
+    ) -> choosing.Candidates | None:
+        """Every span that is read for the question, with its scores."""
+        question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
+        hits = self._retriever.retrieve(question, language, sources, suite, max(reading.RERANKED, 3 * top))
+        if not hits:
+            return None
         reranker, reader = suite.model("reranker"), suite.model("reader")
         texts = [
             windows.Window(place.source_id, self._words.sentences(*place)).text for place in hits.passages
@@ -118,11 +121,8 @@ class Lectures:
         scores = np.array([reranked, hits.scores], np.float32).T
 
         def read(window: windows.Window) -> choosing.Candidates:
-            encoded = reader.encode(question, window.text)
-            runs = spans.spans_of(window, encoded.tokens)
-            logits, weights = reader.token_logits(encoded), reader.adapter["spans.weight"]
-            span_scores = spans.score(logits, runs.membership, runs.pooling, runs.features, weights)
-            return reading.candidates(runs, span_scores, hits.passages, scores, hits.evidence)
+            runs, logits = reading.read(question, window, reader)
+            return reading.candidates(runs, logits, hits.passages, scores, hits.evidence)
 
         chosen = windows.choose(reading.reading_order(hits.passages, scores), self._words.sentences, top)
         # Longest first, so that the cores finish together.

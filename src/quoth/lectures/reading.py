@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from quoth.lectures.choosing import Candidates
-from quoth.lectures.spans import Spans
-from quoth.lectures.windows import Place
+from quoth.lectures.spans import Spans, score, spans_of
+from quoth.lectures.windows import Place, Window
 from quoth.models.checkpoint import Floats
+from quoth.models.text import TextModel
 
 RERANKED = 16
 RETRIEVER_WEIGHT = 0.5
@@ -17,6 +18,14 @@ RETRIEVER_WEIGHT = 0.5
 def reading_order(places: Sequence[Place], scores: Floats) -> list[Place]:
     """`scores` is `[places, 2]`: the reranker's and the retriever's."""
     return [places[row] for row in np.argsort(-(scores @ [1, RETRIEVER_WEIGHT]), kind="stable").tolist()]
+
+
+def read(question: str, window: Window, reader: TextModel) -> tuple[Spans, Floats]:
+    """The window's spans, and the reader's logit for each. No answer at all has a logit of 0."""
+    encoded = reader.encode(question, window.text)
+    runs = spans_of(window, encoded.tokens)
+    weights = reader.adapter["spans.weight"]
+    return runs, score(reader.token_logits(encoded), runs.membership, runs.pooling, runs.features, weights)
 
 
 def candidates(

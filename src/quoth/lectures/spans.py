@@ -66,13 +66,15 @@ def spans_of(window: Window, tokens: Encoding) -> Spans:
 
 
 def _runs(window: Window) -> list[tuple[int, int]]:
-    """One speaker's sentences; a heading is an answer only where there is nothing else."""
+    """One speaker's sentences, or one slide's; a heading is an answer only where there is nothing else."""
     sentences = window.sentences
     runs = []
     for first, opener in enumerate(sentences):
         for last, closer in enumerate(sentences[first : first + MOST_SENTENCES], first):
             too_long = last > first and closer.end_word - opener.first_word > LONGEST_SPAN_WORDS
             head = closer.words[0]
+            if last > first and head.opens is Break.SLIDE:
+                break
             if too_long or head.opens is Break.HEADING or head.speaker != opener.words[0].speaker:
                 break
             runs.append((first, last))
