@@ -3,8 +3,17 @@
 from typing import TYPE_CHECKING, Any
 
 from quoth.answer import Moment, Quote, Reply, TableAnswer
-from quoth.errors import LibraryError, ModelError, QuothError, SourceError, UnknownSourceError, UsageError
-from quoth.source import AddReport, Source
+from quoth.correction import Change, Correction, Suggestion
+from quoth.errors import (
+    ConflictError,
+    LibraryError,
+    ModelError,
+    QuothError,
+    SourceError,
+    UnknownSourceError,
+    UsageError,
+)
+from quoth.source import AddReport, CheckReport, Source
 from quoth.transcript import Transcript, Word
 
 if TYPE_CHECKING:
@@ -12,6 +21,10 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AddReport",
+    "Change",
+    "CheckReport",
+    "ConflictError",
+    "Correction",
     "Library",
     "LibraryError",
     "ModelError",
@@ -21,6 +34,7 @@ __all__ = [
     "Reply",
     "Source",
     "SourceError",
+    "Suggestion",
     "TableAnswer",
     "Transcript",
     "UnknownSourceError",

@@ -25,8 +25,13 @@ class Moment:
     """Positions in the source's transcript."""
     before: str = ""
     after: str = ""
+    page: int | None = None
+    """In a slide file, from 1."""
+    on_screen: bool = False
+    """Shown in the video, not said. `words` are then positions in `transcript(source, on_screen=True)`."""
 
     def to_json(self) -> dict[str, Any]:
+        shown = {"page": self.page, "on_screen": self.on_screen}
         return {
             "text": self.text,
             "source": self.source,
@@ -36,6 +41,7 @@ class Moment:
             "words": [self.words.start, self.words.stop],
             "before": self.before,
             "after": self.after,
+            **{name: value for name, value in shown.items() if value},
         }
 
 

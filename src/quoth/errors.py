@@ -15,6 +15,10 @@ class UnknownSourceError(UsageError):
     """A name or pattern matches no source of the library, or several where one is needed."""
 
 
+class ConflictError(UsageError):
+    """What was to be corrected or undone has been changed since the caller saw it."""
+
+
 class SourceError(QuothError):
     """One file cannot be read. The others are unaffected."""
 

@@ -1,31 +1,36 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from types import TracebackType
 from typing import TYPE_CHECKING, BinaryIO, Self
 from urllib.parse import urlsplit
 
 from quoth.answer import Moment, Reply
-from quoth.errors import LibraryError, UnknownSourceError, UsageError
+from quoth.correction import Correction
+from quoth.errors import LibraryError, UsageError
+from quoth.ingest.settings import Settings
+from quoth.ingest.vocabulary import Vocabulary
 from quoth.language.detect import language_code
 from quoth.language.terms import tokens
-from quoth.lectures import phrases, scope
+from quoth.lectures import scope, shown
+from quoth.lectures.scope import Scope, SourceRef
 from quoth.source import AddReport, Kind, Source, State
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.store.database import FILE_NAME, Database
 from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.tables.catalogue import Tables
-from quoth.transcript import Transcript
+from quoth.transcript import Transcript, words_of
 
 if TYPE_CHECKING:
+    from quoth.ingest.adding import Adding
     from quoth.lectures.answering import Lectures
+    from quoth.lectures.correcting import Corrector
     from quoth.sources.audio import Samples
     from quoth.speech.recogniser import Recogniser
 
@@ -35,11 +40,6 @@ LONGEST_SPOKEN_QUESTION_S = 60
 MOST_ANSWERS = 20
 
 AnyPath = str | PathLike[str]
-SourceRef = Source | int | str
-"""A source, its id, or its file's name or enough of its path to be unique."""
-Scope = str | Iterable[SourceRef] | None
-"""A glob, folder or name; several sources; or, with None, the whole library."""
-_ROWS = (Kind.TABLE, Kind.DOMAIN)
 
 
 class Library:
@@ -51,7 +51,9 @@ class Library:
             raise LibraryError(f"There is no library in {self.folder}. Make one with `quoth add FOLDER`.")
         self._database = Database(self.folder)
         self._sources = SourceStore(self._database)
+        self._words = WordStore(self._database)
         self.tables = Tables(self._database)
+        self._vocabulary = Vocabulary(self._database, self._sources, self.tables)
 
     def close(self) -> None:
         self._database.close()
@@ -59,9 +61,7 @@ class Library:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def add(
@@ -71,20 +71,19 @@ class Library:
         language: str | None = None,
         exact: bool = False,
         encoding: str | None = None,
+        slides: bool = True,
         background: bool = False,
     ) -> AddReport:
         """Add files and folders, doing only what changed. A file that fails is in the report's `failed`.
 
         `model` and `exact` choose the recogniser; recordings that another one heard are heard again.
-        With `background`, transcribing gives way to other work.
+        `slides` are read off videos where the ocr extra is installed. With `background`, transcribing gives
+        way to other work.
         """
-        from quoth.ingest.adding import Adding, Settings
+        from quoth.ingest.discovery import discover
 
-        settings = Settings(model, language_code(language), exact, encoding, background)
-        report = Adding(self._database, self._sources, self.tables, settings).run(map(Path, paths))
-        if report.added:
-            self._lectures.index_across_languages(self._spoken(self._sources.all()))
-        return report
+        settings = Settings(model, language_code(language), exact, encoding, slides, background)
+        return self._adding(settings).run(discover(map(Path, paths), settings.language))
 
     def ask(
         self,
@@ -102,17 +101,25 @@ class Library:
         if not 1 <= top <= MOST_ANSWERS:
             raise UsageError(f"Ask for 1 to {MOST_ANSWERS} answers.")
         sources = self.sources(within, published_only=published_only)
-        ready = [source for source in sources if source.state is State.READY]
-        searched = (len(ready), len(sources)) if len(ready) < len(sources) else None
-        if tables := [source.id for source in ready if source.kind in _ROWS]:
+        searched = _searched(sources)
+        if tables := [s.id for s in sources if s.state is State.READY and not s.kind.has_words]:
             rows = self.tables.answer(question, now=now or datetime.now(), language=language, sources=tables)
             if rows:
                 return Reply(question, True, (rows,), searched)
-        if spoken := self._spoken(ready):
-            return replace(self._lectures.answer(question, spoken, top, language), searched=searched)
-        return Reply(question, False, (), searched)
+        if not (quotable := self._sources.with_words(sources)):
+            return Reply(question, False, (), searched)
+        reply = shown.answer(
+            question, quotable, top, lambda some: self._lectures.answer(question, some, top, language)
+        )
+        return replace(reply, searched=searched)
 
-    def hear(self, audio: "AnyPath | BinaryIO | Samples", *, language: str | None = None) -> str:
+    def hear(
+        self,
+        audio: "AnyPath | BinaryIO | Samples",
+        *,
+        language: str | None = None,
+        published_only: bool = False,
+    ) -> str:
         """The words of a spoken question: an audio file, or 16 kHz samples. Silence is a `UsageError`."""
         import numpy as np
 
@@ -123,7 +130,8 @@ class Library:
                 Path(audio) if isinstance(audio, str | PathLike) else audio, LONGEST_SPOKEN_QUESTION_S
             )
         asked = language_code(language)
-        heard = self._recogniser.hear(audio, [asked] if asked else self.languages()).text
+        languages = [asked] if asked else self.languages()
+        heard = self._recogniser.hear(audio, languages, self._vocabulary.lexicon(published_only)).text
         if not tokens(heard):
             raise UsageError("No question was heard.")
         return heard
@@ -131,36 +139,33 @@ class Library:
     def search(
         self, words: str, *, within: Scope = None, limit: int | None = None, published_only: bool = False
     ) -> list[Moment]:
-        """Every moment at which the words, or a "quoted phrase", were said."""
+        """Every moment at which the words, or a "quoted phrase", were said or shown."""
+        from quoth.lectures import phrases
+
         query = phrases.Query(_checked(words, "search"))
         with self._database.reading():
-            sources = self._spoken(self.sources(within, published_only=published_only))
+            sources = self._sources.with_words(self.sources(within, published_only=published_only))
             return list(islice(phrases.search(self._database, query, sources), limit))
+
+    def searched(self, within: Scope = None, *, published_only: bool = False) -> tuple[int, int] | None:
+        """How many sources can be searched, and how many there are, while some are unfinished or failed."""
+        return _searched(self.sources(within, published_only=published_only))
 
     def sources(self, within: Scope = None, *, published_only: bool = False) -> list[Source]:
         """In the order of their names. A scope that matches nothing is an `UnknownSourceError`."""
-        visible = [source for source in self._sources.all() if source.published or not published_only]
-        if within is None:
-            return visible
-        if not isinstance(within, str):
-            return list({(source := _one(visible, each)).id: source for each in within}.values())
-        if matches := scope.matching(visible, within):
-            return matches
-        raise UnknownSourceError(f'No source matches "{within}". `quoth list` shows them.')
+        return scope.within([s for s in self._sources.all() if s.published or not published_only], within)
 
     def source(self, source: SourceRef, *, published_only: bool = False) -> Source:
-        return _one(self.sources(published_only=published_only), source)
+        return scope.one(self.sources(published_only=published_only), source)
 
-    def transcript(self, source: SourceRef) -> Transcript:
+    def transcript(self, source: SourceRef, *, on_screen: bool = False) -> Transcript:
+        """A source's words, as corrected. With `on_screen`, those that its video shows, if any."""
         with self._database.reading():
-            found = self.source(source)
-            if found.kind in _ROWS:
-                raise UsageError(f"{found.name} has no transcript: it is a {found.kind} file.")
-            if found.state is not State.READY:
-                raise UsageError(f"{found.name} has no transcript: {found.error or 'it is not finished'}.")
-            sentences = WordStore(self._database).sentences(found.id)
-        words = tuple(word for sentence in sentences for word in sentence.words)
-        return Transcript(words, found.language, found.duration, found.warnings)
+            found = self._transcribed(source)
+            if not (read := self._sources.screens().get(found.id) if on_screen else found):
+                return Transcript(())
+            words = words_of(self._words.sentences(read.id))
+        return Transcript(words, read.language, found.duration, read.warnings)
 
     def export(self, source: SourceRef, format: str = "txt") -> str:
         """A source's transcript as `txt`, `srt`, `vtt` or `json`."""
@@ -181,7 +186,7 @@ class Library:
         return result
 
     def remove(self, source: SourceRef) -> Source:
-        """Forget a source. Its file is left as it is."""
+        """Forget a source. Its file is left as it is, and its corrections wait for it to be added again."""
         from quoth.ingest.shelf import Shelf
 
         found = self.source(source)
@@ -198,19 +203,82 @@ class Library:
             raise UsageError(f'"{url}" is not an http or https address.')
         self._sources.update(self.source(source).id, url=url)
 
+    def correct(
+        self, source: SourceRef, first_word: int, end_word: int, text: str, *, expected: str | None = None
+    ) -> Correction:
+        """Put `text` in place of these words of the transcript. The same text confirms doubtful words.
+
+        If the words are no longer `expected`, that is a `ConflictError`.
+        """
+        found = self._transcribed(source)
+        return self._corrector().correct(found, range(first_word, end_word), text, expected)
+
+    def replace(
+        self,
+        old: str,
+        new: str,
+        *,
+        within: Scope = None,
+        only: Collection[tuple[int, int]] | None = None,
+        preview: bool = False,
+    ) -> Correction:
+        """Replace a whole word or phrase everywhere but on slides. `old` in lower case matches any case.
+
+        `only` picks some places of a preview or a suggestion, each by its source's id and first word.
+        """
+        places = None if only is None else set(only)
+        return self._corrector().replace(self._correctable(within), old, new, places, preview)
+
+    def corrections(self) -> list[Correction]:
+        """Oldest first."""
+        return self._corrector().all()
+
+    def undo(self, correction_id: int | None = None) -> Correction:
+        """Take back a correction, by default the last."""
+        return self._corrector().undo(correction_id)
+
+    def doubts(self, within: Scope = None) -> list[Moment]:
+        """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed."""
+        from quoth.lectures.doubts import doubts
+
+        with self._database.reading():
+            sources = self._correctable(within)
+            return [each for s in sources for each in doubts(s, self._words.sentences(s.id))]
+
     def languages(self) -> list[str]:
         """Those of the sources, and those in which the tables can be asked."""
-        spoken = [source.language for source in self._spoken(self._sources.all()) if source.language]
+        spoken = [s.language for s in self._sources.with_words(self.sources()) if s.language]
         return list(dict.fromkeys([*spoken, *self.tables.languages()]))
 
     def prepare(self) -> None:
         """Fetch and load the models that questions will need, so that the first is as quick as the rest."""
-        if spoken := self._spoken(self._sources.all()):
-            self._lectures.prepare(spoken)
+        if quotable := self._sources.with_words(self.sources()):
+            self._lectures.prepare(quotable)
+        if self.tables.languages():
+            from quoth.tables.meaning import embedder
 
-    @staticmethod
-    def _spoken(sources: Iterable[Source]) -> list[Source]:
-        return [source for source in sources if source.state is State.READY and source.kind not in _ROWS]
+            embedder()
+
+    def _transcribed(self, source: SourceRef) -> Source:
+        found = self.source(source)
+        if not found.kind.has_words:
+            raise UsageError(f"{found.name} has no transcript: it is a {found.kind} file.")
+        if found.state is not State.READY:
+            raise UsageError(f"{found.name} has no transcript: {found.error or 'it is not finished'}.")
+        return found
+
+    def _correctable(self, within: Scope) -> list[Source]:
+        return [s for s in self._sources.with_words(self.sources(within)) if s.kind is not Kind.SLIDES]
+
+    def _adding(self, settings: Settings) -> "Adding":
+        from quoth.ingest.adding import Adding
+
+        return Adding(self._database, self._sources, self.tables, self._vocabulary, settings)
+
+    def _corrector(self) -> "Corrector":
+        from quoth.lectures.correcting import Corrector
+
+        return Corrector(self._database, self._sources)
 
     @cached_property
     def _lectures(self) -> "Lectures":
@@ -225,21 +293,9 @@ class Library:
         return Recogniser()
 
 
-def _one(sources: Sequence[Source], wanted: SourceRef) -> Source:
-    if isinstance(wanted, str):
-        matches = [source for source in sources if source.name == wanted] or scope.named(sources, wanted)
-    else:
-        matches = [
-            source for source in sources if source.id == (wanted.id if isinstance(wanted, Source) else wanted)
-        ]
-    if len(matches) > 1:
-        raise UnknownSourceError(
-            f'"{wanted}" could be any of: {", ".join(str(source.path) for source in matches)}'
-        )
-    if not matches:
-        name = wanted.name if isinstance(wanted, Source) else wanted
-        raise UnknownSourceError(f'The library has no source "{name}". `quoth list` shows them.')
-    return matches[0]
+def _searched(sources: Collection[Source]) -> tuple[int, int] | None:
+    ready = sum(source.state is State.READY for source in sources)
+    return (ready, len(sources)) if ready < len(sources) else None
 
 
 def _checked(text: str, what: str) -> str:

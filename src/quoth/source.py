@@ -13,8 +13,13 @@ class Kind(StrEnum):
     RECORDING = "recording"
     CAPTIONS = "captions"
     TEXT = "text"
+    SLIDES = "slides"
     TABLE = "table"
     DOMAIN = "domain"
+
+    @property
+    def has_words(self) -> bool:
+        return self not in (Kind.TABLE, Kind.DOMAIN)
 
 
 class State(StrEnum):
@@ -42,6 +47,15 @@ class Source:
     url: str | None = None
     """Where the video is hosted, if elsewhere."""
     published: bool = False
+    corrections: int = 0
+    """How many places in it somebody has corrected."""
+    shown_in: int | None = None
+    """For the words on a video's screen, which the library keeps apart: the id of the recording."""
+
+    @property
+    def is_written(self) -> bool:
+        """Slides and notes, as against a record of speech. Text with times is a transcript."""
+        return self.kind is Kind.SLIDES or (self.kind is Kind.TEXT and self.duration is None)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -56,6 +70,7 @@ class Source:
             "model": self.model,
             "url": self.url,
             "published": self.published,
+            "corrections": self.corrections,
         }
 
 
@@ -72,4 +87,15 @@ class AddReport:
     removed: tuple[Source, ...] = ()
     """Sources whose files have left the folders, or now hold what another source has."""
     missing: tuple[Source, ...] = ()
-    """Recordings that have left the folders. Their words are kept."""
+    """Recordings and corrected sources that have left the folders. Their words are kept."""
+    slides_read: tuple[Source, ...] = ()
+    """Recordings on whose screen words were found."""
+
+
+@dataclass(frozen=True, slots=True)
+class CheckReport:
+    """What one `check` found, a sentence for each thing."""
+
+    repaired: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    """What is still wrong, and what to do about it."""

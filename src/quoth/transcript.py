@@ -8,6 +8,9 @@ from typing import NamedTuple
 Seconds = float
 """Time as the player shows it."""
 
+DOUBTFUL_BELOW = 0.5
+"""A recogniser's confidence, under which a word is marked for somebody to check."""
+
 
 class Break(IntEnum):
     """What a word opens in its source."""
@@ -35,6 +38,10 @@ class Word(NamedTuple):
     page: int | None = None
     """Of a slide file, from 1."""
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < DOUBTFUL_BELOW
+
 
 def text_of(words: Iterable[Word]) -> str:
     return " ".join(word.text for word in words)
@@ -58,6 +65,10 @@ class Sentence:
     @property
     def end_word(self) -> int:
         return self.first_word + len(self.words)
+
+
+def words_of(sentences: Iterable[Sentence]) -> tuple[Word, ...]:
+    return tuple(word for sentence in sentences for word in sentence.words)
 
 
 @dataclass(frozen=True, slots=True)

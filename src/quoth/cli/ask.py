@@ -19,7 +19,6 @@ from quoth.cli.options import (
 from quoth.cli.terminal import print_json, tell
 from quoth.errors import SourceError, UsageError
 from quoth.library import MOST_ANSWERS, Library
-from quoth.source import State
 
 
 def ask(
@@ -99,12 +98,11 @@ def search(
     within: ScopeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List every moment at which words were said."""
+    """List every moment at which words were said or shown."""
     with open_library(library) as opened:
         moments = opened.search(" ".join(words), within=within)
-        states = [source.state for source in opened.sources(within)]
-    if (ready := states.count(State.READY)) < len(states):
-        tell(presenting.unfinished(ready, len(states)))
+        if searched := opened.searched(within):
+            tell(presenting.unfinished(*searched))
     if as_json:
         print_json([moment.to_json() for moment in moments])
     else:

@@ -12,6 +12,7 @@ from quoth.errors import SourceError
 from quoth.source import Kind
 from quoth.sources.audio import MEDIA_SUFFIXES
 from quoth.sources.sheets import SHEET_SUFFIXES
+from quoth.sources.slides import SLIDE_SUFFIXES
 from quoth.sources.transcripts import CAPTION_SUFFIXES, TEXT_SUFFIXES, is_transcript
 from quoth.store.database import FILE_NAME
 from quoth.tables.catalogue import is_domain_file
@@ -20,6 +21,7 @@ _KINDS = {
     **dict.fromkeys(MEDIA_SUFFIXES, Kind.RECORDING),
     **dict.fromkeys(CAPTION_SUFFIXES, Kind.CAPTIONS),
     **dict.fromkeys(TEXT_SUFFIXES, Kind.TEXT),
+    **dict.fromkeys(SLIDE_SUFFIXES, Kind.SLIDES),
     **dict.fromkeys(SHEET_SUFFIXES, Kind.TABLE),
     ".toml": Kind.DOMAIN,
 }

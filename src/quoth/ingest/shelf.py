@@ -1,17 +1,17 @@
 """Keeping the list of sources true to the disk. Sources are known by content, so only changes cost work."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from quoth.errors import SourceError
 from quoth.ingest.discovery import Item
-from quoth.lectures.indexing import Indexed, Indexer
 from quoth.source import Kind, Source, State
+from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
-from quoth.store.sources import SourceStore
+from quoth.store.sources import Fingerprint, SourceStore
 from quoth.tables.catalogue import Tables
 
 
@@ -24,32 +24,67 @@ class Version:
     digest: str
 
 
+def _files(path: Path) -> list[Path]:
+    # SQLite keeps recent changes in a second file.
+    return [path, *filter(Path.exists, [Path(f"{path}-wal")])]
+
+
+def stamp_of(path: Path) -> str:
+    """It changes whenever the file may have."""
+    stats = ((file.name, file.stat()) for file in _files(path))
+    return " ".join(f"{name}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for name, s in stats)
+
+
+def inspect(item: Item, known: Fingerprint) -> Version:
+    """The file is read only if its stamp is not the known one."""
+    try:
+        stamp = stamp_of(item.content)
+        if known.stamp == stamp and known.digest:
+            return Version(item, stamp, known.digest)
+        if not item.content.stat().st_size:  # Empty files are not copies of one another: each is reported.
+            return Version(item, stamp, f"empty {item.path}")
+        digests = []
+        for file in _files(item.content):
+            with file.open("rb") as content:
+                digests.append(hashlib.file_digest(content, "sha256").hexdigest())
+    except OSError as error:
+        raise SourceError(item.content, str(error.strerror).lower()) from error
+    return Version(item, stamp, "+".join(digests))
+
+
 class Shelf:
     def __init__(self, database: Database, sources: SourceStore, tables: Tables) -> None:
         self._database = database
         self._sources = sources
         self._tables = tables
+        self._corrections = CorrectionStore(database)
 
     def inspect(self, item: Item) -> Version:
-        # SQLite keeps recent changes in a second file.
-        files = [item.content, *filter(Path.exists, [Path(f"{item.content}-wal")])]
-        try:
-            stats = [(file.name, file.stat()) for file in files]
-            stamp = " ".join(f"{name}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for name, s in stats)
-            if known := self._sources.at(item.path):
-                old_stamp, old_digest = self._sources.fingerprint(known.id)
-                if old_stamp == stamp and old_digest:
-                    return Version(item, stamp, old_digest)
-            digests = []
-            for file in files:
-                with file.open("rb") as content:
-                    digests.append(hashlib.file_digest(content, "sha256").hexdigest())
-        except OSError as error:
-            raise SourceError(item.content, str(error.strerror).lower()) from error
-        # Empty files are not copies of one another: each must be reported.
-        return Version(item, stamp, "+".join(digests) if stats[0][1].st_size else f"empty {item.path}")
+        known = self._sources.at(item.path)
+        return inspect(item, self._sources.fingerprint(known.id if known else None))
 
-    def place(self, version: Version, changing: dict[Path, str]) -> tuple[Source, bool]:
+    def follow_renames(self, versions: Sequence[Version]) -> None:
+        """Move each source to where its content is now. All at once, as files may have swapped names."""
+        digests = {version.item.path: version.digest for version in versions}
+        with self._database.writing():
+            moves: dict[int, Item] = {}
+            for version in versions:
+                twins = self._sources.with_digest(version.digest)
+                if all(twin.path != version.item.path for twin in twins):
+                    left = (
+                        twin
+                        for twin in twins
+                        if _is_gone(twin.path) or digests.get(twin.path, version.digest) != version.digest
+                    )
+                    if twin := next((twin for twin in left if twin.id not in moves), None):
+                        moves[twin.id] = version.item
+            for item in moves.values():
+                if (overwritten := self._sources.at(item.path)) and overwritten.id not in moves:
+                    self.remove(overwritten)
+            for source_id, item in moves.items():
+                self._move(source_id, item)
+
+    def place(self, version: Version, changing: Mapping[Path, str]) -> tuple[Source, bool]:
         """The source that stands for this item, and whether it holds the item's content already.
 
         `changing` has the present digests of all the items being added.
@@ -61,29 +96,29 @@ class Shelf:
                 if here:
                     self.remove(alone)
                 else:
-                    here = self._move(alone, item)
+                    here = self._move(alone.id, item)
             twins = self._sources.with_digest(version.digest)
             if here and here in twins:
                 return self._settle(here, version), True
             for twin in twins:
-                gone = not twin.path.exists()
-                if gone or (
-                    twin.state is State.READY and changing.get(twin.path, version.digest) == version.digest
-                ):
+                is_copy = twin.state is State.READY and changing.get(twin.path) in (None, version.digest)
+                if is_copy and not (here and here.corrections):
                     if here:
                         self.remove(here)
                     # Of two copies of the same captions, keep the one that can be played.
-                    if gone or (item.kind is Kind.RECORDING and twin.kind is not Kind.RECORDING):
-                        twin = self._settle(self._move(twin, item), version)
+                    if item.kind is Kind.RECORDING and twin.kind is not Kind.RECORDING:
+                        twin = self._settle(self._move(twin.id, item), version)
                     return twin, True
             source_id = here.id if here else self._sources.insert(item.path, item.name, item.kind)
             # The old words stay, unseen, until new ones replace them: the file may yet be put back.
-            return self._updated(source_id, state=State.PENDING, error=None), False
+            source = self._updated(source_id, state=State.PENDING, error=None)
+            self._corrections.adopt(source, version.digest)
+            return source, False
 
     def remove(self, source: Source) -> None:
         with self._database.writing():
+            self._corrections.set_aside(source, self._sources.fingerprint(source.id).digest)
             self._tables.remove(source.id)
-            Indexer(self._database).store(source.id, Indexed())
             self._sources.delete(source.id)
 
     def departed(self, folders: Iterable[Path]) -> Sequence[Source]:
@@ -94,16 +129,13 @@ class Shelf:
     def _settle(self, source: Source, version: Version) -> Source:
         # A file added alone, and later with its folder, gains the folder in its name.
         name = max(source.name, version.item.name, key=len)
-        if (source.state, source.name, self._sources.fingerprint(source.id).stamp) == (
-            State.READY,
-            name,
-            version.stamp,
-        ):
+        stamp = self._sources.fingerprint(source.id).stamp
+        if (source.state, source.name, stamp) == (State.READY, name, version.stamp):
             return source
         return self._updated(source.id, state=State.READY, error=None, stamp=version.stamp, name=name)
 
-    def _move(self, source: Source, item: Item) -> Source:
-        return self._updated(source.id, path=item.path, name=item.name, kind=item.kind)
+    def _move(self, source_id: int, item: Item) -> Source:
+        return self._updated(source_id, path=item.path, name=item.name, kind=item.kind)
 
     def _updated(self, source_id: int, **columns: object) -> Source:
         self._sources.update(source_id, **columns)

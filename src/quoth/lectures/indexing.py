@@ -1,6 +1,7 @@
 """Making a transcript searchable: passages of whole sentences, their terms and their vectors."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -8,14 +9,17 @@ import numpy as np
 
 from quoth import progress
 from quoth.language.terms import terms
-from quoth.lectures.sentences import split
-from quoth.lectures.suites import Suite, suite_for
+from quoth.lectures.revising import Revised
+from quoth.lectures.sentences import by_slide, parted
+from quoth.lectures.suites import SUITES, Suite, suite_for
 from quoth.models.checkpoint import Floats
 from quoth.source import Source
+from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
+from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
-from quoth.transcript import Break, Sentence, Word
+from quoth.transcript import Break, Seconds, Sentence
 
 PASSAGE_WORDS = 65
 """Short enough to be about one thing. Passages overlap by half, so that no thought is always cut."""
@@ -24,6 +28,10 @@ EMBEDDED_AT_ONCE = 64
 
 def passages(sentences: Sequence[Sentence], size: int = PASSAGE_WORDS) -> list[Sequence[Sentence]]:
     """Runs of sentences nearest to `size` words, each beginning about half way through the one before."""
+    return [run for slide in by_slide(sentences) for run in _overlapping(slide, size)]
+
+
+def _overlapping(sentences: Sequence[Sentence], size: int) -> list[Sequence[Sentence]]:
     middles = [(sentence.first_word + sentence.end_word) / 2 for sentence in sentences]
     found, first, end = [], 0, 0
     while end < len(sentences):
@@ -34,67 +42,122 @@ def passages(sentences: Sequence[Sentence], size: int = PASSAGE_WORDS) -> list[S
     return found
 
 
+def _spans(sentences: Sequence[Sentence], slide_changes: Sequence[Seconds] = ()) -> list[range]:
+    """The passages' words. A sentence goes with the slide that is up for most of it."""
+    middles = [((s.words[0].start or 0) + (s.words[-1].end or 0)) / 2 for s in sentences]
+    parts = parted(sentences, (bisect_right(middles, time) for time in slide_changes))
+    return [range(run[0].first_word, run[-1].end_word) for part in parts for run in passages(part)]
+
+
 def passage_texts(sentences: Sequence[Sentence]) -> list[str]:
     """Each passage's text, after the heading that it stands under."""
+    return _texts(sentences, _spans(sentences))
+
+
+def _texts(sentences: Sequence[Sentence], spans: Sequence[range]) -> list[str]:
     headings, heading = {}, ""
     for sentence in sentences:
-        is_heading = sentence.words[0].opens is Break.HEADING
-        headings[sentence.first_word] = "" if is_heading else heading
-        heading = f"{sentence.text}: " if is_heading else heading
-    return [headings[run[0].first_word] + " ".join(s.text for s in run) for run in passages(sentences)]
-
-
-def _embed(texts: Sequence[str], suite: Suite, name: str) -> Floats:
-    model, track = suite.model("embedder"), progress.tracker("indexing", name)
-    parts = []
-    for done in range(0, len(texts), EMBEDDED_AT_ONCE):
-        track(done, len(texts))
-        parts.append(
-            model.embed([suite.passage_prefix + text for text in texts[done : done + EMBEDDED_AT_ONCE]])
-        )
-    track(len(texts), len(texts))
-    return np.concatenate(parts)
+        opens = sentence.words[0].opens
+        headings[sentence.first_word] = "" if opens >= Break.HEADING else heading
+        if opens >= Break.HEADING:
+            heading = f"{sentence.text}: " if opens is Break.HEADING else ""
+    words = [word.text for sentence in sentences for word in sentence.words]
+    offset = sentences[0].first_word if sentences else 0
+    return [
+        headings.get(span.start, "") + " ".join(words[span.start - offset : span.stop - offset])
+        for span in spans
+    ]
 
 
 @dataclass(frozen=True, slots=True)
 class Indexed:
     """All that is stored of a transcript, worked out before the library is locked."""
 
-    sentences: Sequence[Sentence] = ()
-    terms: Sequence[Sequence[str]] = ()
-    vectors: tuple[str, Floats] | None = None
-
-
-def index(words: Sequence[Word], language: str, name: str) -> Indexed:
-    if not words:
-        return Indexed()
-    sentences, suite = split(words, language), suite_for(language)
-    texts = passage_texts(sentences)
-    return Indexed(
-        sentences, [terms(text, language) for text in texts], (suite.space, _embed(texts, suite, name))
-    )
+    source_id: int
+    revised: Revised
+    spans: Sequence[range]
+    terms: Sequence[Sequence[str]]
+    vectors: dict[str, Floats]
 
 
 class Indexer:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._sources = SourceStore(database)
         self._words = WordStore(database)
+        self._corrections = CorrectionStore(database)
         self._passages = PassageStore(database)
+        self._known: dict[str, dict[str, Floats]] = defaultdict(dict)
+        """The vectors that `index` has seen, by model and text."""
 
-    def store(self, source_id: int, indexed: Indexed) -> None:
-        spans = [range(run[0].first_word, run[-1].end_word) for run in passages(indexed.sentences)]
+    def revised(self, source_id: int) -> Revised:
+        return Revised(self._words.original(source_id), self._corrections.edits(source_id))
+
+    def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
+        """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
+        screen = self._sources.screen_of(source.id)
+        shown = [sentence.words[0] for sentence in self._words.sentences(screen)] if screen else []
+        changes = [word.start or 0 for word in shown if word.opens is Break.SLIDE]
+        spans = [moved for span in _spans(revised.original, changes) if (moved := revised.moved(span))]
+        return spans, _texts(revised.sentences, spans)
+
+    def index(self, source: Source, revised: Revised) -> Indexed:
+        """Only passages with a new text are embedded. Call it within a transaction."""
+        language = source.language or ""
+        spans, texts = self.cut(source, revised)
+        stored = self._passages.source_vectors(source.id)
+        old_texts = self._stored_texts(source.id) if stored else []
+        vectors = {}
+        for suite in SUITES.values():
+            if texts and (suite is suite_for(language) or suite.space in stored):
+                known = self._known[suite.space]
+                if len(matrix := stored.get(suite.space, ())) == len(old_texts):
+                    known.update(zip(old_texts, matrix, strict=True))
+                vectors[suite.space] = _embed(texts, suite, source.name, known)
+        return Indexed(source.id, revised, spans, [terms(text, language) for text in texts], vectors)
+
+    def store(self, indexed: Indexed) -> None:
+        source_id, revised = indexed.source_id, indexed.revised
         with self._database.writing():
-            self._words.replace(source_id, indexed.sentences)
-            self._passages.replace(source_id, spans, indexed.terms)
-            if indexed.vectors:
-                self._passages.put_vectors(source_id, *indexed.vectors)
+            self._words.replace(source_id, revised.sentences, revised.original if revised.places else ())
+            self._corrections.put_edits(source_id, revised.edits)
+            self._passages.replace(source_id, indexed.spans, indexed.terms)
+            for space, matrix in indexed.vectors.items():
+                self._passages.put_vectors(source_id, space, matrix)
+
+    def refresh(self, source_id: int) -> None:
+        """Index a source's stored words again."""
+
+        def plan() -> Indexed | None:
+            source = self._sources.get(source_id)
+            return self.index(source, self.revised(source_id)) if source else None
+
+        with self._database.writing_after(plan) as indexed:
+            if indexed:
+                self.store(indexed)
 
     def embed_missing(self, sources: Iterable[Source], suite: Suite) -> None:
         """English sources get multilingual vectors only when another language comes to need them."""
         embedded = self._passages.vector_ids(suite.space)
         for source in sources:
-            if source.id not in embedded and (sentences := self._words.sentences(source.id)):
-                matrix = _embed(passage_texts(sentences), suite, source.name)
+            if source.id not in embedded and (texts := self._stored_texts(source.id)):
+                matrix = _embed(texts, suite, source.name, {})
                 with self._database.writing():
-                    if self._words.sentences(source.id) == sentences:  # Nobody replaced them meanwhile.
+                    if self._stored_texts(source.id) == texts:  # Nobody replaced them meanwhile.
                         self._passages.put_vectors(source.id, suite.space, matrix)
+
+    def _stored_texts(self, source_id: int) -> list[str]:
+        with self._database.reading():
+            return _texts(self._words.sentences(source_id), self._passages.spans(source_id))
+
+
+def _embed(texts: Sequence[str], suite: Suite, name: str, known: dict[str, Floats]) -> Floats:
+    """A row for each text. Those that `known` lacks are added to it."""
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        model, track = suite.model("embedder"), progress.tracker("indexing", name)
+        for done in range(0, len(new), EMBEDDED_AT_ONCE):
+            track(done, len(new))
+            some = new[done : done + EMBEDDED_AT_ONCE]
+            known.update(zip(some, model.embed([suite.passage_prefix + text for text in some]), strict=True))
+        track(len(new), len(new))
+    return np.array([known[text] for text in texts])

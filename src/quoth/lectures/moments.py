@@ -4,22 +4,27 @@ from collections.abc import Sequence
 
 from quoth.answer import Moment
 from quoth.source import Source
-from quoth.transcript import Sentence, text_of
+from quoth.transcript import Break, Sentence, text_of, words_of
 
 CONTEXT_WORDS = 14
 
 
 def moment(source: Source, sentences: Sequence[Sentence], positions: range) -> Moment:
     """`sentences` are consecutive, and hold the words at `positions` with whatever context is wanted."""
-    words = [word for sentence in sentences for word in sentence.words]
+    words = words_of(sentences)
     first, end = (position - sentences[0].first_word for position in (positions.start, positions.stop))
+    slides = [at for at, word in enumerate(words) if word.opens is Break.SLIDE]
+    context_first = max([0, first - CONTEXT_WORDS, *(at for at in slides if at <= first)])
+    context_end = min([end + CONTEXT_WORDS, *(at for at in slides if at >= end)])
     return Moment(
         text=text_of(words[first:end]),
         source=source.name,
         start=words[first].start,
         end=words[end - 1].end,
-        source_id=source.id,
+        source_id=source.shown_in or source.id,
         words=positions,
-        before=text_of(words[max(first - CONTEXT_WORDS, 0) : first]),
-        after=text_of(words[end : end + CONTEXT_WORDS]),
+        before=text_of(words[context_first:first]),
+        after=text_of(words[end:context_end]),
+        page=words[first].page,
+        on_screen=source.shown_in is not None,
     )

@@ -7,6 +7,7 @@ from itertools import groupby
 from quoth.answer import Moment
 from quoth.language.terms import stem, tokens, unaccented
 from quoth.lectures.moments import moment
+from quoth.lectures.sentences import by_slide
 from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import Passage, PassageStore
@@ -71,7 +72,8 @@ def search(database: Database, query: Query, sources: Sequence[Source]) -> Itera
             found[source_id] = list(group)
     for source in sources:
         for first, end in _stretches(found.get(source.id, []), TOGETHER_WORDS + len(query.tokens)):
-            yield from _moments(query, source, words.overlapping(source.id, first, end))
+            for slide in by_slide(words.overlapping(source.id, first, end)):
+                yield from _moments(query, source, slide)
 
 
 def _stretches(passages: Sequence[Passage], margin: int) -> list[list[int]]:

@@ -2,12 +2,18 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from unicodedata import normalize
 
+from quoth.errors import UnknownSourceError
 from quoth.source import Source
+
+SourceRef = Source | int | str
+"""A source, its id, or its file's name or enough of its path to be unique."""
+Scope = str | Iterable[SourceRef] | None
+"""A glob, folder or name; several sources; or, with None, the whole library."""
 
 _KINDS = (
     "lecture lect lec lesson class session video episode talk recording l lezione lez vorlesung "
@@ -36,6 +42,31 @@ _NUMBERED = re.compile(r"(?P<kind>[^\W\d_]*)[\s_.-]?(?P<digits>\d{1,9})(?P<lette
 
 def _folded(text: str) -> str:
     return normalize("NFC", text).replace("\\", "/").casefold()
+
+
+def within(sources: Sequence[Source], scope: Scope) -> list[Source]:
+    if scope is None:
+        return list(sources)
+    if not isinstance(scope, str):
+        return list({(source := one(sources, each)).id: source for each in scope}.values())
+    if matches := matching(sources, scope):
+        return matches
+    raise UnknownSourceError(f'No source matches "{scope}". `quoth list` shows them.')
+
+
+def one(sources: Sequence[Source], wanted: SourceRef) -> Source:
+    if isinstance(wanted, str):
+        matches = [source for source in sources if source.name == wanted] or named(sources, wanted)
+    else:
+        wanted_id = wanted.id if isinstance(wanted, Source) else wanted
+        matches = [source for source in sources if source.id == wanted_id]
+    if len(matches) > 1:
+        paths = ", ".join(str(source.path) for source in matches)
+        raise UnknownSourceError(f'"{wanted}" could be any of: {paths}')
+    if not matches:
+        name = wanted.name if isinstance(wanted, Source) else wanted
+        raise UnknownSourceError(f'The library has no source "{name}". `quoth list` shows them.')
+    return matches[0]
 
 
 def named(sources: Sequence[Source], name: str) -> list[Source]:

@@ -1,7 +1,7 @@
 """Cutting a transcript into sentences, by its punctuation where it has any."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from quoth.language.common_words import COMMON_WORDS
@@ -38,6 +38,15 @@ def split(words: Sequence[Word], language: str) -> list[Sentence]:
         Sentence(tuple(words[start:end]), start, certainties[start], certainties[end])
         for start, end in pairwise(sorted(certainties))
     ]
+
+
+def parted(sentences: Sequence[Sentence], cuts: Iterable[int]) -> list[Sequence[Sentence]]:
+    """Cut before the sentence at each index."""
+    return [sentences[first:end] for first, end in pairwise(sorted({0, *cuts, len(sentences)}))]
+
+
+def by_slide(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
+    return parted(sentences, (at for at, each in enumerate(sentences) if each.words[0].opens is Break.SLIDE))
 
 
 def ends_in_stop(text: str) -> bool:

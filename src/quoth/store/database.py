@@ -2,11 +2,11 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from quoth.errors import LibraryError
 
@@ -15,6 +15,16 @@ FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Quot")
 WAIT_FOR_WRITER_S = 120
 """Writers hold the lock only to store a finished source, never while they transcribe."""
+
+_Planned = TypeVar("_Planned")
+_NO_ROOM = "Free some disk space and try again; what was finished is kept."
+_DAMAGED = "`quoth check` rebuilds what can be rebuilt."
+_NEXT_STEPS = {
+    sqlite3.SQLITE_FULL: _NO_ROOM,
+    sqlite3.SQLITE_IOERR: f"Is the disk full? {_NO_ROOM}",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+}
+_PRIMARY_CODE = 0xFF
 
 
 class Database:
@@ -48,6 +58,14 @@ class Database:
         with self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
             connection.execute("UPDATE library SET revision = revision + 1")
+
+    @contextmanager
+    def writing_after(self, plan: Callable[[], _Planned]) -> Iterator[_Planned]:
+        """Run a slow `plan` without keeping other writers waiting, and again only if one of them wrote."""
+        with self.reading():
+            revision, planned = self.revision(), plan()
+        with self.writing():
+            yield planned if self.revision() == revision else plan()
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """Within it, this thread's queries see one state of the library, whatever others write."""
@@ -83,7 +101,8 @@ class Database:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            raise LibraryError(f"Cannot use the library {self.path}: {error}.") from error
+            step = _NEXT_STEPS.get(getattr(error, "sqlite_errorcode", 0) & _PRIMARY_CODE, "")
+            raise LibraryError(f"Cannot use the library {self.path}: {error}. {step}".strip()) from error
 
     def _check_format(self) -> None:
         if self._is_blank():

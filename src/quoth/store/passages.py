@@ -27,6 +27,10 @@ def _passage(row: tuple[int, int, int]) -> Passage:
     return Passage(row[0] >> POSITION_BITS, *row[1:])
 
 
+def _matrix(rows: int, stored: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(stored, "<f2").reshape(rows, -1).astype(np.float32)
+
+
 def _any_of(terms: Iterable[str]) -> str:
     """Quoted, a term is never FTS5 syntax."""
     return " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
@@ -64,10 +68,19 @@ class PassageStore:
         return dict(self._database.query("SELECT source_id, id FROM vectors WHERE model = ?", (model,)))
 
     def vectors(self, vector_id: int) -> NDArray[np.float32]:
-        ((rows, matrix),) = self._database.query(
-            "SELECT passages, matrix FROM vectors WHERE id = ?", (vector_id,)
-        )
-        return np.frombuffer(matrix, "<f2").reshape(rows, -1).astype(np.float32)
+        (row,) = self._database.query("SELECT passages, matrix FROM vectors WHERE id = ?", (vector_id,))
+        return _matrix(*row)
+
+    def source_vectors(self, source_id: int) -> dict[str, NDArray[np.float32]]:
+        """By model."""
+        sql = "SELECT model, passages, matrix FROM vectors WHERE source_id = ?"
+        return {model: _matrix(*rest) for model, *rest in self._database.query(sql, (source_id,))}
+
+    def spans(self, source_id: int) -> list[range]:
+        sql = "SELECT first_word, end_word FROM passages WHERE id >= ? AND id < ? ORDER BY id"
+        return [
+            range(*row) for row in self._database.query(sql, (first_id(source_id), first_id(source_id + 1)))
+        ]
 
     def get(self, passage_ids: Sequence[int]) -> list[Passage]:
         rows = self._database.query(

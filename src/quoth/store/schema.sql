@@ -16,7 +16,8 @@ CREATE TABLE sources (
     error TEXT,
     model TEXT,
     url TEXT,
-    published INTEGER NOT NULL DEFAULT 0
+    published INTEGER NOT NULL DEFAULT 0,
+    shown_in INTEGER UNIQUE REFERENCES sources ON DELETE CASCADE  -- set for the words on a video's screen
 );
 CREATE INDEX sources_by_digest ON sources (digest);
 CREATE INDEX sources_by_path ON sources (path);
@@ -28,10 +29,39 @@ CREATE TABLE sentences (
     text TEXT NOT NULL,  -- its words, a space between each two
     details BLOB NOT NULL,  -- a record for each word: see store/words.py
     speaker TEXT,
+    page INTEGER,
     opening REAL NOT NULL,
     closing REAL NOT NULL,
     PRIMARY KEY (source_id, first_word)
 ) WITHOUT ROWID;
+
+CREATE TABLE originals (  -- of a corrected source, the sentences as they were read or heard
+    source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
+    first_word INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    details BLOB NOT NULL,
+    speaker TEXT,
+    page INTEGER,
+    opening REAL NOT NULL,
+    closing REAL NOT NULL,
+    PRIMARY KEY (source_id, first_word)
+) WITHOUT ROWID;
+
+CREATE TABLE corrections (id INTEGER PRIMARY KEY AUTOINCREMENT, old TEXT NOT NULL, new TEXT NOT NULL);
+
+CREATE TABLE edits (  -- each place of a correction: see store/corrections.py
+    correction_id INTEGER NOT NULL REFERENCES corrections ON DELETE CASCADE,
+    source_id INTEGER REFERENCES sources,  -- null once the source is removed, which the next three name
+    name TEXT,
+    path TEXT,
+    digest TEXT,
+    first_word INTEGER,  -- among the original words; null while its place is not among them
+    end_word INTEGER,
+    shown TEXT NOT NULL,
+    text TEXT NOT NULL,
+    anchor TEXT NOT NULL
+);
+CREATE INDEX edits_by_source ON edits (source_id, first_word);
 
 -- The rest is derived from the sentences.
 

@@ -2,12 +2,24 @@
 
 import json
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from quoth.source import Kind, Source, State
 from quoth.store.database import Database
+
+_OWN = ("id", "kind", "state", "language", "duration", "warnings", "error", "model", "shown_in")
+_FIELDS = {
+    **{name: f"own.{name}" for name in _OWN},
+    # A screen goes by its recording in these.
+    **{name: f"file.{name}" for name in ("name", "path", "relative_path", "url", "published")},
+    "screen_warnings": "screen.warnings",
+    "corrections": "(SELECT count(*) FROM edits WHERE source_id = own.id)",
+    "unplaced": "(SELECT count(*) FROM edits WHERE source_id = own.id AND first_word IS NULL AND text != '')",
+}
+_COLUMNS = ", ".join(_FIELDS.values())
 
 
 class Fingerprint(NamedTuple):
@@ -17,40 +29,58 @@ class Fingerprint(NamedTuple):
     """Of the content that the stored words or rows came from."""
 
 
+class _Listing(NamedTuple):
+    revision: int
+    sources: list[Source]
+    screens: dict[int, Source]
+
+
 class SourceStore:
+    """The words on a video's screen have a row of their own, which is in no list of sources."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._listed: tuple[int, list[Source]] | None = None
+        self._listed: _Listing | None = None
 
     def all(self) -> list[Source]:
-        with self._database.reading():
-            revision, listed = self._database.revision(), self._listed
-            if listed is None or listed[0] != revision:
-                listed = self._listed = revision, self._select("1 ORDER BY name, id")
-        return listed[1]
+        return self._listing().sources
+
+    def screens(self) -> dict[int, Source]:
+        """By the id of their recording."""
+        return self._listing().screens
+
+    def with_words(self, sources: Iterable[Source]) -> list[Source]:
+        """Those that can be quoted, each followed by its screen if that shows words."""
+        screens, found = self.screens(), []
+        for source in sources:
+            if source.state is State.READY and source.kind.has_words:
+                screen = screens.get(source.id)
+                found += [source, screen] if screen and screen.language else [source]
+        return found
+
+    def screen_of(self, recording_id: int) -> int | None:
+        rows = self._database.query("SELECT id FROM sources WHERE shown_in = ?", (recording_id,))
+        return rows[0][0] if rows else None
 
     def get(self, source_id: int) -> Source | None:
-        return next(iter(self._select("id = ?", source_id)), None)
+        return next(iter(self._select("own.id = ?", source_id)), None)
 
     def at(self, path: Path) -> Source | None:
-        found = self._select("path = ?1 OR relative_path = ?2", str(path), self._relative(path))
+        found = self._select("own.path = ?1 OR own.relative_path = ?2", str(path), self._relative(path))
         return next((source for source in found if source.path == path), None)
 
     def with_digest(self, digest: str) -> list[Source]:
-        return self._select("digest = ? ORDER BY id", digest)
+        return self._select("own.digest = ? AND own.shown_in IS NULL", digest)
 
-    def fingerprint(self, source_id: int) -> Fingerprint:
-        return Fingerprint(
-            *self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))[0]
-        )
+    def fingerprint(self, source_id: int | None) -> Fingerprint:
+        rows = self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))
+        return Fingerprint(*rows[0]) if rows else Fingerprint(None, None)
 
     def insert(self, path: Path, name: str, kind: Kind) -> int:
-        with self._database.writing() as connection:
-            ((source_id,),) = connection.execute(
-                "INSERT INTO sources (path, relative_path, name, kind) VALUES (?, ?, ?, ?) RETURNING id",
-                (str(path), self._relative(path), name, kind),
-            ).fetchall()
-        return int(source_id)
+        return self._insert(str(path), self._relative(path), name, kind, None)
+
+    def insert_screen(self, recording_id: int) -> int:
+        return self._insert("", None, "", Kind.SLIDES, recording_id)
 
     def update(self, source_id: int, **columns: Any) -> None:
         if "path" in columns:
@@ -64,7 +94,11 @@ class SourceStore:
             )
 
     def delete(self, source_id: int) -> None:
+        from quoth.store.passages import PassageStore
+
         with self._database.writing() as connection:
+            for each in filter(None, (source_id, self.screen_of(source_id))):
+                PassageStore(self._database).replace(each, (), ())
             connection.execute("DELETE FROM sources WHERE id = ?", (source_id,))
 
     def _relative(self, path: Path) -> str | None:
@@ -77,40 +111,42 @@ class SourceStore:
         beside = os.path.normpath(self._database.folder / relative_path) if relative_path else path
         return Path(beside if beside == path or Path(beside).exists() else path)
 
+    def _insert(self, *row: Any) -> int:
+        with self._database.writing() as connection:
+            ((source_id,),) = connection.execute(
+                """INSERT INTO sources (path, relative_path, name, kind, shown_in)
+                VALUES (?, ?, ?, ?, ?) RETURNING id""",
+                row,
+            ).fetchall()
+        return int(source_id)
+
+    def _listing(self) -> _Listing:
+        with self._database.reading():
+            revision, listed = self._database.revision(), self._listed
+            if listed is None or listed.revision != revision:
+                rows = self._select("1")
+                sources = [source for source in rows if source.shown_in is None]
+                screens = {source.shown_in: source for source in rows if source.shown_in}
+                listed = self._listed = _Listing(revision, sources, screens)
+        return listed
+
     def _select(self, condition: str, *parameters: Any) -> list[Source]:
         rows = self._database.query(
-            f"""SELECT id, name, path, relative_path, kind, state, language, duration, warnings, error, model, url,
-            published FROM sources WHERE {condition}""",
+            f"""SELECT {_COLUMNS} FROM sources AS own
+            JOIN sources AS file ON file.id = coalesce(own.shown_in, own.id)
+            LEFT JOIN sources AS screen ON screen.shown_in = own.id
+            WHERE {condition} ORDER BY file.name, own.id""",
             parameters,
         )
-        return [
-            Source(
-                source_id,
-                name,
-                self._locate(path, relative),
-                Kind(kind),
-                State(state),
-                language,
-                duration,
-                tuple(json.loads(warnings)),
-                error,
-                model,
-                url,
-                bool(published),
+        return [self._source(dict(zip(_FIELDS, row, strict=True))) for row in rows]
+
+    def _source(self, row: dict[str, Any]) -> Source:
+        warnings = [*json.loads(row["warnings"]), *json.loads(row.pop("screen_warnings") or "[]")]
+        if unplaced := row.pop("unplaced"):
+            warnings.append(
+                f"Its new words have no place for {unplaced:,} of its corrections, which are kept."
             )
-            for (
-                source_id,
-                name,
-                path,
-                relative,
-                kind,
-                state,
-                language,
-                duration,
-                warnings,
-                error,
-                model,
-                url,
-                published,
-            ) in rows
-        ]
+        row["path"] = self._locate(row["path"], row.pop("relative_path"))
+        row |= {"kind": Kind(row["kind"]), "state": State(row["state"]), "published": bool(row["published"])}
+        row["warnings"] = tuple(warnings)
+        return Source(**row)

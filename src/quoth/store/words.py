@@ -12,6 +12,7 @@ _DETAIL = struct.Struct("<iihB")
 _ABSENT = -1
 _LARGEST = 2**31 - 1
 _BREAKS = tuple(Break)
+_COLUMNS = "first_word, text, details, speaker, page, opening, closing"
 
 
 def _thousandths(value: float | None) -> int:
@@ -23,7 +24,7 @@ def _pack(word: Word) -> bytes:
 
 
 def _sentence(row: Any) -> Sentence:
-    first_word, text, details, speaker, opening, closing = row
+    first_word, text, details, speaker, page, opening, closing = row
     words = tuple(
         Word(
             spelling,
@@ -32,6 +33,7 @@ def _sentence(row: Any) -> Sentence:
             None if confidence == _ABSENT else confidence / 1000,
             speaker,
             _BREAKS[opens],
+            page,
         )
         for spelling, (start, end, confidence, opens) in zip(
             text.split(" "), _DETAIL.iter_unpack(details), strict=True
@@ -40,31 +42,46 @@ def _sentence(row: Any) -> Sentence:
     return Sentence(words, first_word, opening, closing)
 
 
+def _row(sentence: Sentence) -> tuple[Any, ...]:
+    head, details = sentence.words[0], b"".join(map(_pack, sentence.words))
+    return (
+        sentence.first_word,
+        sentence.text,
+        details,
+        head.speaker,
+        head.page,
+        sentence.opening,
+        sentence.closing,
+    )
+
+
 class WordStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def replace(self, source_id: int, sentences: Sequence[Sentence]) -> None:
-        rows = (
-            (
-                source_id,
-                s.first_word,
-                s.text,
-                b"".join(map(_pack, s.words)),
-                s.words[0].speaker,
-                s.opening,
-                s.closing,
-            )
-            for s in sentences
-        )
+    def replace(
+        self, source_id: int, sentences: Sequence[Sentence], original: Sequence[Sentence] = ()
+    ) -> None:
+        """`original` is what they were before they were corrected, if they were."""
         with self._database.writing() as connection:
-            connection.execute("DELETE FROM sentences WHERE source_id = ?", (source_id,))
-            connection.executemany("INSERT INTO sentences VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+            for table, content in (("sentences", sentences), ("originals", original)):
+                connection.execute(f"DELETE FROM {table} WHERE source_id = ?", (source_id,))
+                connection.executemany(
+                    f"INSERT INTO {table} (source_id, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                    ((source_id, *_row(sentence)) for sentence in content),
+                )
+
+    def original(self, source_id: int) -> list[Sentence]:
+        """The sentences as they were read or heard."""
+        sql = f"SELECT {_COLUMNS} FROM originals WHERE source_id = ? ORDER BY first_word"
+        return [_sentence(row) for row in self._database.query(sql, (source_id,))] or self.sentences(
+            source_id
+        )
 
     def sentences(self, source_id: int, first_word: int = 0, end_word: int = _LARGEST) -> list[Sentence]:
         """The sentences that begin within these words."""
         rows = self._database.query(
-            """SELECT first_word, text, details, speaker, opening, closing FROM sentences
+            f"""SELECT {_COLUMNS} FROM sentences
             WHERE source_id = ? AND first_word >= ? AND first_word < ? ORDER BY first_word""",
             (source_id, first_word, end_word),
         )

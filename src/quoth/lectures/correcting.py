@@ -1,0 +1,192 @@
+"""Making, listing and undoing corrections. Each is searchable as soon as it is made."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from quoth.correction import Change, Correction
+from quoth.errors import ConflictError, UsageError
+from quoth.lectures.indexing import Indexed, Indexer
+from quoth.lectures.replacing import rewrites
+from quoth.lectures.revising import Revised, Rewrite
+from quoth.source import Source, State
+from quoth.store.corrections import CorrectionStore, Edit
+from quoth.store.database import Database
+from quoth.store.sources import SourceStore
+from quoth.transcript import Word, text_of
+
+LONGEST_CORRECTION = 5000
+"""Characters, of the old and of the new text: a long paragraph."""
+CONTEXT_WORDS = 6
+
+
+class _Plan(NamedTuple):
+    correction: Correction
+    indexed: list[Indexed]
+
+
+def proposed(source: Source, words: Sequence[Word], rewrite: Rewrite) -> Change:
+    """A change that has not been made."""
+    place, text = rewrite
+    return _change(source, words, place, text_of(words[place.start : place.stop]), text)
+
+
+def _change(source: Source, words: Sequence[Word], place: range, old: str, new: str) -> Change:
+    near = words[place.start : place.stop] or words[max(place.start - 1, 0) : place.start + 1]
+    return Change(
+        source=source.name,
+        source_id=source.id,
+        words=place,
+        start=near[0].start if near else None,
+        end=near[-1].end if near else None,
+        old=old,
+        new=new,
+        before=text_of(words[max(place.start - CONTEXT_WORDS, 0) : place.start]),
+        after=text_of(words[place.stop : place.stop + CONTEXT_WORDS]),
+    )
+
+
+def _unseen(name: str, source_id: int | None, edit: Edit) -> Change:
+    start, end = edit.anchor.start, edit.anchor.end
+    return Change(
+        source=name, source_id=source_id, words=None, start=start, end=end, old=edit.shown, new=edit.text
+    )
+
+
+def _made(source: Source, revised: Revised, edit: Edit) -> Change:
+    if edit in revised.places and source.state is State.READY:
+        return _change(source, revised.words, revised.places[edit], edit.shown, edit.text)
+    return _unseen(source.name, source.id, edit)
+
+
+def _typed(text: str) -> str:
+    if len(text) > LONGEST_CORRECTION:
+        raise UsageError(f"A correction is limited to {LONGEST_CORRECTION:,} characters; make it in parts.")
+    kept = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+    return " ".join(unicodedata.normalize("NFC", "".join(kept)).split())
+
+
+class Corrector:
+    """For one call: it remembers the vectors that it has made."""
+
+    def __init__(self, database: Database, sources: SourceStore) -> None:
+        self._database, self._sources = database, sources
+        self._store = CorrectionStore(database)
+        self._indexer = Indexer(database)
+
+    def correct(self, source: Source, place: range, text: str, expected: str | None) -> Correction:
+        text = _typed(text)
+
+        def find(_: Source, words: Sequence[Word]) -> list[Rewrite]:
+            if expected is not None and text_of(words[place.start : place.stop]) != _typed(expected):
+                raise ConflictError(f"{source.name} has changed there meanwhile. Look at it again.")
+            if not words or not 0 <= place.start <= place.stop <= len(words):
+                raise UsageError(
+                    f"{source.name} has no words from {place.start} to {place.stop}, of {len(words):,}."
+                )
+            _typed(text_of(words[place.start : place.stop]))
+            if place:
+                return [(place, text)]
+            if not text:
+                raise UsageError("Give words to change, or text to insert.")
+            if place.start:
+                return [(range(place.start - 1, place.start), f"{words[place.start - 1].text} {text}")]
+            return [(range(1), f"{text} {words[0].text}")]
+
+        return self._make([source], find, None, text)
+
+    def replace(
+        self,
+        sources: Sequence[Source],
+        old: str,
+        new: str,
+        only: Collection[tuple[int, int]] | None,
+        preview: bool,
+    ) -> Correction:
+        old, new = _typed(old), _typed(new)
+        if not old:
+            raise UsageError("Give the word or phrase to replace.")
+
+        def find(source: Source, words: Sequence[Word]) -> list[Rewrite]:
+            found = rewrites(words, old, new)
+            return [each for each in found if only is None or (source.id, each[0].start) in only]
+
+        if not preview:
+            return self._make(sources, find, old, new, None if only is None else len(only))
+        with self._database.reading():
+            changes = tuple(
+                proposed(source, revised.words, rewrite)
+                for source, revised in self._revisions(sources)
+                for rewrite in find(source, revised.words)
+            )
+        return Correction(None, old, new, changes)
+
+    def all(self) -> list[Correction]:
+        changes = defaultdict(list)
+        with self._database.reading():
+            for source in self._sources.all():
+                if source.corrections:
+                    revised = self._indexer.revised(source.id)
+                    for edit in revised.edits:
+                        changes[edit.correction_id].append(_made(source, revised, edit))
+            for name, edit in self._store.aside():
+                changes[edit.correction_id].append(_unseen(name, None, edit))
+            return [Correction(key, *texts, tuple(changes[key])) for key, texts in self._store.all().items()]
+
+    def undo(self, correction_id: int | None) -> Correction:
+        def plan() -> _Plan:
+            made = [each for each in self.all() if correction_id in (None, each.id)]
+            if not made:
+                which = "" if correction_id is None else f" {correction_id}"
+                raise UsageError(f"There is no correction{which} to undo. `quoth corrections` shows them.")
+            undone = made[-1]
+            touched = {change.source_id for change in undone.changes}
+            indexed, covered = [], []
+            for source in (source for source in self._sources.all() if source.id in touched):
+                revised = self._indexer.revised(source.id)
+                own = [edit for edit in revised.edits if edit.correction_id == undone.id]
+                covered += [edit not in revised.places for edit in own if edit.words]
+                others = [edit for edit in revised.edits if edit.correction_id != undone.id]
+                indexed.append(self._indexer.index(source, Revised(revised.original, others)))
+            if covered and all(covered):
+                raise ConflictError(f"A later correction covers correction {undone.id}. Undo that first.")
+            return _Plan(undone, indexed)
+
+        with self._database.writing_after(plan) as (correction, indexed):
+            for each in indexed:
+                self._indexer.store(each)
+            self._store.delete(correction.id or 0)
+        return correction
+
+    def _revisions(self, sources: Sequence[Source]) -> Iterator[tuple[Source, Revised]]:
+        ready = {source.id for source in self._sources.all() if source.state is State.READY}
+        return ((source, self._indexer.revised(source.id)) for source in sources if source.id in ready)
+
+    def _make(
+        self,
+        sources: Sequence[Source],
+        find: Callable[[Source, Sequence[Word]], list[Rewrite]],
+        old: str | None,
+        new: str,
+        expected_count: int | None = None,
+    ) -> Correction:
+        def plan() -> _Plan:
+            correction_id, changes, indexed, count = self._store.next_id(), [], [], 0
+            for source, revised in self._revisions(sources):
+                if found := find(source, revised.words):
+                    later = revised.rewritten(correction_id, found)
+                    changes += [_made(source, later, edit) for edit in later.edits[len(revised.edits) :]]
+                    indexed.append(self._indexer.index(source, later))
+                    count += len(found)
+            if expected_count not in (None, count) or (old is None and not changes):
+                raise ConflictError("The transcript has changed meanwhile. Look at it again.")
+            if not changes:
+                raise UsageError(f'There is no "{old}" to replace.')
+            return _Plan(Correction(correction_id, old or changes[0].old, new, tuple(changes)), indexed)
+
+        with self._database.writing_after(plan) as (correction, indexed):
+            self._store.insert(self._store.next_id(), correction.old, correction.new)
+            for each in indexed:
+                self._indexer.store(each)
+        return correction

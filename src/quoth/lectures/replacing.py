@@ -1,0 +1,27 @@
+"""Where a word or phrase stands in a transcript, and what it would be with another in its place."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from quoth.lectures.revising import Rewrite
+from quoth.transcript import Word, text_of
+
+SHORTEST_AFTER_ELISION = 4
+"""Letters: "algoritmo" is a word of "l'algoritmo", but "ll" is none of "we'll"."""
+
+
+def rewrites(words: Sequence[Word], old: str, new: str) -> Iterator[Rewrite]:
+    """Whole words only, with their punctuation kept. `old` in lower case matches any case."""
+    any_case = old == old.lower()
+    elision = r"(?:\w+['’](?=\w))?" if len(old) >= SHORTEST_AFTER_ELISION else ""
+    term = re.sub("['’]", "['’]", re.escape(old))
+    pattern = rf"(?<!\S)([^\w\s]*?{elision})({term})((?:['’]s)?[^\w\s+#]*)(?!\S)"
+    starts = [0, *accumulate(len(word.text) + 1 for word in words)]
+    for match in re.finditer(pattern, text_of(words), re.IGNORECASE if any_case else re.NOFLAG):
+        place = range(bisect_right(starts, match.start()) - 1, bisect_right(starts, match.end()))
+        opens_sentence = any_case and new == new.lower() and match[2][0].isupper() and match[2][1:].islower()
+        text = match[1] + (new[:1].upper() + new[1:] if opens_sentence else new) + match[3] if new else ""
+        if text != match[0]:
+            yield place, text

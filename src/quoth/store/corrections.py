@@ -1,0 +1,103 @@
+"""People's corrections: the one thing in a library that cannot be made again from the files."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from quoth.source import Source
+from quoth.store.database import Database
+from quoth.transcript import Seconds
+
+_EDIT = "correction_id, first_word, end_word, shown, text, anchor"
+
+
+class Anchor(NamedTuple):
+    """What stood at and around an edit's place, by which it is found again in another transcript."""
+
+    before: str
+    original: str
+    after: str
+    position: int
+    start: Seconds | None
+    end: Seconds | None
+
+
+class Edit(NamedTuple):
+    """One place of a correction."""
+
+    correction_id: int
+    words: range | None
+    """Positions among the source's original words; None while its place is not among them."""
+    shown: str
+    """What the transcript said there when it was edited."""
+    text: str
+    anchor: Anchor
+
+
+def _edit(row: Any) -> Edit:
+    correction_id, first, end, shown, text, anchor = row
+    return Edit(
+        correction_id, None if first is None else range(first, end), shown, text, Anchor(*json.loads(anchor))
+    )
+
+
+def _row(edit: Edit) -> tuple[Any, ...]:
+    first, end = (edit.words.start, edit.words.stop) if edit.words else (None, None)
+    return edit.correction_id, first, end, edit.shown, edit.text, json.dumps(edit.anchor)
+
+
+class CorrectionStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> dict[int, tuple[str, str]]:
+        """The old and new text of each, oldest first."""
+        rows = self._database.query("SELECT id, old, new FROM corrections ORDER BY id")
+        return {correction_id: (old, new) for correction_id, old, new in rows}
+
+    def next_id(self) -> int:
+        rows = self._database.query("SELECT seq FROM sqlite_sequence WHERE name = 'corrections'")
+        return int(rows[0][0]) + 1 if rows else 1
+
+    def insert(self, correction_id: int, old: str, new: str) -> None:
+        with self._database.writing() as connection:
+            connection.execute("INSERT INTO corrections VALUES (?, ?, ?)", (correction_id, old, new))
+
+    def delete(self, correction_id: int) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM corrections WHERE id = ?", (correction_id,))
+
+    def edits(self, source_id: int) -> list[Edit]:
+        """Oldest first."""
+        sql = f"SELECT {_EDIT} FROM edits WHERE source_id = ? ORDER BY correction_id, rowid"
+        return [_edit(row) for row in self._database.query(sql, (source_id,))]
+
+    def put_edits(self, source_id: int, edits: Sequence[Edit]) -> None:
+        with self._database.writing() as connection:
+            connection.execute("DELETE FROM edits WHERE source_id = ?", (source_id,))
+            connection.executemany(
+                f"INSERT INTO edits (source_id, {_EDIT}) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                ((source_id, *_row(edit)) for edit in edits),
+            )
+
+    def set_aside(self, source: Source, digest: str | None) -> None:
+        """Keep the edits of a source that is being removed, for when its file is added again."""
+        with self._database.writing() as connection:
+            connection.execute(
+                """UPDATE edits SET source_id = NULL, first_word = NULL, end_word = NULL,
+                name = ?, path = ?, digest = ? WHERE source_id = ?""",
+                (source.name, str(source.path), digest, source.id),
+            )
+
+    def adopt(self, source: Source, digest: str) -> None:
+        """Give a source the edits that were set aside from its file or its content."""
+        with self._database.writing() as connection:
+            connection.execute(
+                "UPDATE edits SET source_id = ? WHERE source_id IS NULL AND (path = ? OR digest = ?)",
+                (source.id, str(source.path), digest),
+            )
+
+    def aside(self) -> list[tuple[str, Edit]]:
+        """The edits of removed sources, each with its source's name."""
+        rows = self._database.query(f"SELECT name, {_EDIT} FROM edits WHERE source_id IS NULL ORDER BY rowid")
+        return [(name, _edit(rest)) for name, *rest in rows]
