@@ -1,17 +1,17 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from urllib.parse import urlsplit
 
 from quoth.answer import Moment, Reply
-from quoth.correction import Correction
+from quoth.correction import Correction, Suggestion
 from quoth.errors import LibraryError, UsageError
 from quoth.ingest.settings import Settings
 from quoth.ingest.vocabulary import Vocabulary
@@ -19,7 +19,7 @@ from quoth.language.detect import language_code
 from quoth.language.terms import tokens
 from quoth.lectures import scope, shown
 from quoth.lectures.scope import Scope, SourceRef
-from quoth.source import AddReport, Kind, Source, State
+from quoth.source import AddReport, CheckReport, Kind, Source, State
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.store.database import FILE_NAME, Database
 from quoth.store.sources import SourceStore
@@ -38,6 +38,8 @@ LONGEST_QUESTION = 1000
 """Characters."""
 LONGEST_SPOKEN_QUESTION_S = 60
 MOST_ANSWERS = 20
+SETTLE_S = 10
+"""A copy over a network can stall for seconds, so a watched file must be still for this long."""
 
 AnyPath = str | PathLike[str]
 
@@ -84,6 +86,22 @@ class Library:
 
         settings = Settings(model, language_code(language), exact, encoding, slides, background)
         return self._adding(settings).run(discover(map(Path, paths), settings.language))
+
+    def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:
+        """`add`, with its options, now and whenever files have changed and then been still for `settle_s`."""
+        from quoth.ingest.watching import watch
+
+        options["language"] = language_code(options.get("language"))
+        settings = Settings(**options)
+        return watch(
+            [*map(Path, paths)], settings.language, lambda found: self._adding(settings).run(found), settle_s
+        )
+
+    def check(self) -> CheckReport:
+        """Verify the library and the cached models, and make again whatever is derived and wrong."""
+        from quoth.ingest.checking import Checking
+
+        return Checking(self._database, self._sources).run()
 
     def ask(
         self,
@@ -236,6 +254,14 @@ class Library:
     def undo(self, correction_id: int | None = None) -> Correction:
         """Take back a correction, by default the last."""
         return self._corrector().undo(correction_id)
+
+    def suggestions(self, within: Scope = None) -> list[Suggestion]:
+        """Words that were probably misheard, going by the rest of the course. Nothing is changed."""
+        from quoth.lectures.suggesting import suggestions
+
+        with self._database.reading():
+            wanted = {source.id for source in self._correctable(within)}
+            return suggestions(self._database, self._sources.with_words(self.sources()), wanted)
 
     def doubts(self, within: Scope = None) -> list[Moment]:
         """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed."""

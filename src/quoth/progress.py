@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-Activity = Literal["downloading", "preparing", "waiting", "transcribing", "indexing", "answering"]
+Activity = Literal["downloading", "preparing", "waiting", "transcribing", "indexing", "checking", "answering"]
 
 
 @dataclass(frozen=True, slots=True)

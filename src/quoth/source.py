@@ -1,5 +1,6 @@
 """What the library knows about each file that was added."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -56,6 +57,13 @@ class Source:
     def is_written(self) -> bool:
         """Slides and notes, as against a record of speech. Text with times is a transcript."""
         return self.kind is Kind.SLIDES or (self.kind is Kind.TEXT and self.duration is None)
+
+    @property
+    def is_missing(self) -> bool:
+        """A file behind a folder that cannot be read is not missing."""
+        with suppress(OSError):
+            return not self.path.exists()
+        return False
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -9,7 +9,7 @@ Seconds = float
 """Time as the player shows it."""
 
 DOUBTFUL_BELOW = 0.5
-"""A recogniser's confidence, under which a word is marked for somebody to check."""
+"""A recogniser's confidence, under which a word is marked for checking. Most such words are wrong."""
 
 
 class Break(IntEnum):

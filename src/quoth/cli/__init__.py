@@ -6,6 +6,8 @@ import sys
 
 FAILED = 1
 WRONG_USAGE = 2
+INTERRUPTED = 130
+"""As a shell reports Ctrl-C."""
 
 
 def main() -> None:
@@ -14,7 +16,13 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        _run()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
 
+
+def _run() -> None:
     from quoth.cli.app import app
     from quoth.cli.terminal import showing_progress, tell
     from quoth.errors import QuothError, UsageError
@@ -25,3 +33,6 @@ def main() -> None:
     except QuothError as error:
         tell(error)
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
+    except OSError as error:  # A full disk can stop any write, even of a lock or of the output.
+        tell(f"{error.filename or 'Stopped'}: {error.strerror or error}")
+        sys.exit(FAILED)

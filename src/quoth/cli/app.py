@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from quoth.cli import ask, domain, eval_lectures, eval_requests, publish, serve, sources, transcribe
+from quoth.cli import (
+    ask,
+    corrections,
+    domain,
+    eval_lectures,
+    eval_requests,
+    publish,
+    serve,
+    sources,
+    transcribe,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -33,6 +43,13 @@ app.command()(transcribe.transcribe)
 app.command("list")(sources.list_sources)
 app.command()(sources.remove)
 app.command()(sources.export)
+app.command()(sources.check)
+app.command()(corrections.doubts)
+app.command()(corrections.correct)
+app.command()(corrections.replace)
+app.command()(corrections.suggest)
+app.command()(corrections.corrections)
+app.command()(corrections.undo)
 app.command()(serve.serve)
 app.command()(serve.mcp)
 app.command()(publish.publish)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from quoth.answer import SURE, Moment, Quote, Reply, TableAnswer
 from quoth.cli.terminal import console, count, printable, tell
+from quoth.correction import Change
 from quoth.transcript import clock
 
 if TYPE_CHECKING:
@@ -49,8 +50,36 @@ def moments(found: Sequence[Moment]) -> None:
     tell(count(len(found), "moment") if found else "Nobody says that in the course.")
 
 
+def doubts(found: Sequence[Moment]) -> None:
+    out = console()
+    for moment in found:
+        _in_context(out, _place(moment), moment, f"[{moment.text}]")
+
+
+def changes(found: Sequence[Change], indent: str = "") -> None:
+    out = console()
+    for change in found:
+        why = "its source was removed" if change.source_id is None else "covered, or its place is gone"
+        note = "" if change.words is not None else f" (does not show: {why})"
+        _in_context(out, indent + _at(change), change, f"[{change.old} → {change.new}]{note}")
+
+
+def _in_context(out: "Console", place: str, around: Moment | Change, marked: str) -> None:
+    from rich.text import Text
+
+    before, after = (printable(text) for text in (around.before, around.after))
+    line = Text.assemble((place, "cyan"), f"  {before} ", (printable(marked), "bold"), f" {after}")
+    out.print(line, soft_wrap=True)
+
+
+def _at(where: Moment | Change) -> str:
+    return printable(where.source if where.start is None else f"{where.source} at {clock(where.start)}")
+
+
 def _place(moment: Moment) -> str:
-    return printable(moment.source if moment.start is None else f"{moment.source} at {clock(moment.start)}")
+    return _at(moment) + (
+        f", page {moment.page}" if moment.page else ", on screen" if moment.on_screen else ""
+    )
 
 
 def _quote(out: "Console", quote: Quote, label: str, *, with_context: bool) -> None:

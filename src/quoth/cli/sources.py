@@ -1,13 +1,13 @@
-"""add, list, remove and export."""
+"""add, list, remove, export and check."""
 
 import os
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from quoth.cli import FAILED
+from quoth.cli import FAILED, INTERRUPTED
 from quoth.cli.options import (
     DEFAULT_LIBRARY,
     ExactOption,
@@ -38,13 +38,25 @@ def add(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of text files in neither Unicode nor Windows-1252.")
     ] = None,
+    slides: Annotated[
+        bool, typer.Option(help="Read the slides in videos, if the ocr extra is installed.")
+    ] = True,
+    watch: Annotated[bool, typer.Option("--watch", help="Go on adding what arrives, until Ctrl-C.")] = False,
 ) -> None:
-    """Add recordings, captions, text and tables. Adding again does only what changed."""
-    with Library(library) as opened:
-        report = opened.add(*paths, model=model, language=language, exact=exact, encoding=encoding)
-        show_report(report)
-        if report.added:
-            opened.prepare()
+    """Add recordings, captions, slides, text and tables. Adding again does only what changed."""
+    options: dict[str, Any] = {"model": model, "language": language, "exact": exact, "encoding": encoding}
+    options["slides"] = slides
+    try:
+        with Library(library) as opened:
+            if watch:
+                tell("Watching for files. Ctrl-C stops.")
+            for report in opened.watch(*paths, **options) if watch else [opened.add(*paths, **options)]:
+                show_report(report)
+                if report.added:
+                    opened.prepare()
+    except KeyboardInterrupt:
+        tell("Stopped. What was finished is kept, and the same command goes on from there.")
+        raise typer.Exit(INTERRUPTED) from None
     if report.failed:
         raise typer.Exit(FAILED)
 
@@ -54,10 +66,12 @@ def show_report(report: AddReport) -> None:
         print(printable(f"Added {source.name} ({', '.join(filter(None, _facts(source)))})"))
         for warning in source.warnings:
             tell(f"Warning: {source.name}: {warning}")
+    for source in report.slides_read:
+        print(printable(f"Read the slides in {source.name}"))
     for source in report.removed:
-        print(printable(f"Removed {source.name}"))
+        print(printable(_removed(source)))
     for source in report.missing:
-        tell(f"Warning: {source.name}: the recording is missing; its words are kept")
+        tell(f"Warning: {source.name}: the file is missing; its words are kept")
     for error in report.failed:
         near = os.path.abspath(error.path).removeprefix(f"{Path.cwd()}{os.sep}")  # noqa: PTH100
         tell(SourceError(near, error.cause))
@@ -79,8 +93,17 @@ def _facts(source: Source) -> list[str]:
 def _notes(source: Source) -> list[str]:
     if source.state is not State.READY:
         return [f"failed: {source.error}" if source.error else "not finished: add it again to go on"]
-    missing = [] if source.path.exists() else ["the file is missing"]
-    return [*missing, *(["published"] if source.published else []), *source.warnings]
+    notes = {
+        "the file is missing": source.is_missing,
+        "published": source.published,
+        f"corrected in {count(source.corrections, 'place')}": source.corrections,
+    }
+    return [*(note for note, holds in notes.items() if holds), *source.warnings]
+
+
+def _removed(source: Source) -> str:
+    kept = f". Its corrections, in {count(source.corrections, 'place')}, come back if it is added again."
+    return f"Removed {source.name}{kept if source.corrections else ''}"
 
 
 def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
@@ -90,7 +113,7 @@ def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption =
         with open_library(library) as opened:
             sources = opened.sources()
     if as_json:
-        print_json([source.to_json() for source in sources])
+        print_json([source.to_json() | {"missing": source.is_missing} for source in sources])
     elif not sources:
         tell("The library is empty. Add a course with `quoth add FOLDER`.")
     else:
@@ -107,7 +130,7 @@ def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption =
 def remove(source: SourceArgument, library: LibraryOption = DEFAULT_LIBRARY) -> None:
     """Take a source out of the library. Its file is left as it is."""
     with open_library(library) as opened:
-        print(printable(f"Removed {opened.remove(source).name}"))
+        print(printable(_removed(opened.remove(source))))
 
 
 def export(
@@ -116,3 +139,18 @@ def export(
     """Print a source's transcript."""
     with open_library(library) as opened:
         print(opened.export(source, format), end="")
+
+
+def check(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
+    """Verify the library and the cached models, and rebuild what is derived and wrong."""
+    with open_library(library) as opened:
+        report = opened.check()
+        if as_json:
+            print_json({"repaired": report.repaired, "problems": report.problems})
+        else:
+            lines = [*(f"Repaired: {each}" for each in report.repaired), *report.problems]
+            print(printable("\n".join(lines) or "The library is sound."), flush=True)
+        if report.repaired:
+            opened.prepare()
+    if report.problems:
+        raise typer.Exit(FAILED)

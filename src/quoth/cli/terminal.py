@@ -60,7 +60,7 @@ class _Bars:
         with self._lock:
             if sys.stderr.isatty():
                 self._draw(key, label, step)
-            elif key not in self._announced and step.activity != "indexing":
+            elif key not in self._announced and step.activity not in ("indexing", "checking"):
                 self._announced.add(key)
                 tell(label)
 

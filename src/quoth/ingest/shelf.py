@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,7 +73,7 @@ class Shelf:
                     left = (
                         twin
                         for twin in twins
-                        if _is_gone(twin.path) or digests.get(twin.path, version.digest) != version.digest
+                        if twin.is_missing or digests.get(twin.path, version.digest) != version.digest
                     )
                     if twin := next((twin for twin in left if twin.id not in moves), None):
                         moves[twin.id] = version.item
@@ -124,7 +123,7 @@ class Shelf:
     def departed(self, folders: Iterable[Path]) -> Sequence[Source]:
         """The sources in these folders whose files are no longer there."""
         inside = (s for s in self._sources.all() if any(s.path.is_relative_to(folder) for folder in folders))
-        return [source for source in inside if _is_gone(source.path)]
+        return [source for source in inside if source.is_missing]
 
     def _settle(self, source: Source, version: Version) -> Source:
         # A file added alone, and later with its folder, gains the folder in its name.
@@ -142,10 +141,3 @@ class Shelf:
         source = self._sources.get(source_id)
         assert source  # This transaction has just seen it.
         return source
-
-
-def _is_gone(path: Path) -> bool:
-    """A file behind a folder that cannot be read is not gone."""
-    with suppress(OSError):
-        return not path.exists()
-    return False

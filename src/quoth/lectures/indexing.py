@@ -101,11 +101,11 @@ class Indexer:
         spans = [moved for span in _spans(revised.original, changes) if (moved := revised.moved(span))]
         return spans, _texts(revised.sentences, spans)
 
-    def index(self, source: Source, revised: Revised) -> Indexed:
-        """Only passages with a new text are embedded. Call it within a transaction."""
+    def index(self, source: Source, revised: Revised, *, anew: bool = False) -> Indexed:
+        """Only passages with a new text are embedded, unless the stored vectors are not to be trusted."""
         language = source.language or ""
         spans, texts = self.cut(source, revised)
-        stored = self._passages.source_vectors(source.id)
+        stored = {} if anew else self._passages.source_vectors(source.id)
         old_texts = self._stored_texts(source.id) if stored else []
         vectors = {}
         for suite in SUITES.values():
@@ -125,12 +125,12 @@ class Indexer:
             for space, matrix in indexed.vectors.items():
                 self._passages.put_vectors(source_id, space, matrix)
 
-    def refresh(self, source_id: int) -> None:
+    def refresh(self, source_id: int, *, anew: bool = False) -> None:
         """Index a source's stored words again."""
 
         def plan() -> Indexed | None:
             source = self._sources.get(source_id)
-            return self.index(source, self.revised(source_id)) if source else None
+            return self.index(source, self.revised(source_id), anew=anew) if source else None
 
         with self._database.writing_after(plan) as indexed:
             if indexed:

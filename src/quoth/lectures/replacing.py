@@ -23,5 +23,5 @@ def rewrites(words: Sequence[Word], old: str, new: str) -> Iterator[Rewrite]:
         place = range(bisect_right(starts, match.start()) - 1, bisect_right(starts, match.end()))
         opens_sentence = any_case and new == new.lower() and match[2][0].isupper() and match[2][1:].islower()
         text = match[1] + (new[:1].upper() + new[1:] if opens_sentence else new) + match[3] if new else ""
-        if text != match[0]:
+        if text != match[0] or old == new:
             yield place, text

@@ -2,15 +2,18 @@
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from quoth import progress
 from quoth.errors import ModelError
+from quoth.models import manifest
 from quoth.models.checkpoint import WEIGHTS, Checkpoint, fetch, local_folder
 
-_MANIFEST = "sizes.txt"
+_KEY = re.compile(r".+-[0-9a-f]{12}")
+"""Nothing else in the cache's folder is Quoth's to delete."""
 
 
 def cache_folder() -> Path:
@@ -28,7 +31,7 @@ def built(
     needs of the checkpoint, which is never looked at again.
     """
     target = cache_folder() / _key(name, recipe)
-    if _is_whole(target):
+    if manifest.is_whole(target):
         return target
 
     from filelock import FileLock
@@ -37,14 +40,14 @@ def built(
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{target}.lock"):
-            if not _is_whole(target):  # Another process may have built it while this one waited.
+            if not manifest.is_whole(target):  # Another process may have built it while this one waited.
                 checkpoint = fetch(name, extra_files)
                 track = progress.tracker("preparing", name)
                 track(0, None)
                 shutil.rmtree(target, ignore_errors=True)
                 target.mkdir()
                 build(checkpoint, target)
-                (target / _MANIFEST).write_text(_sizes(target))
+                manifest.seal(target)
                 track(1, 1)
     except OSError as error:
         raise ModelError(
@@ -56,6 +59,20 @@ def built(
     return target
 
 
+def purge() -> list[str]:
+    """Read every cached model through, and delete those that are damaged. Their names come back."""
+    from filelock import FileLock
+
+    damaged = []
+    for folder in sorted(file.parent for file in cache_folder().glob(f"*/{manifest.NAME}")):
+        if _KEY.fullmatch(folder.name) and not manifest.is_whole(folder, thorough=True):
+            with FileLock(f"{folder}.lock"):
+                if not manifest.is_whole(folder, thorough=True):  # It may have been half built.
+                    shutil.rmtree(folder, ignore_errors=True)
+                    damaged.append(folder.name.rpartition("-")[0])
+    return damaged
+
+
 def _key(name: str, recipe: str) -> str:
     identity = name
     if (folder := local_folder(name)) and (folder / WEIGHTS).is_file():
@@ -63,15 +80,3 @@ def _key(name: str, recipe: str) -> str:
         identity = f"{folder}:{weights.st_size}:{weights.st_mtime_ns}"
     digest = hashlib.sha256(f"{identity}:{recipe}".encode()).hexdigest()
     return f"{Path(name).name}-{digest[:12]}"
-
-
-def _sizes(folder: Path) -> str:
-    files = sorted(file for file in folder.iterdir() if file.name != _MANIFEST)
-    return "".join(f"{file.name} {file.stat().st_size}\n" for file in files)
-
-
-def _is_whole(folder: Path) -> bool:
-    try:
-        return (folder / _MANIFEST).read_text() == _sizes(folder) != ""
-    except (OSError, ValueError):
-        return False

@@ -1,8 +1,10 @@
 """A publisher's checkpoint: finding it, downloading it, and reading its tensors."""
 
+import hashlib
 import io
 import json
 import os
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -57,7 +59,7 @@ def local_folder(name: str) -> Path | None:
 
 
 def fetch(name: str, extra_files: Sequence[str] = ()) -> Checkpoint:
-    """The checkpoint with this hub name or in this folder. Only what is missing is downloaded."""
+    """The checkpoint with this hub name or in this folder. Only what is missing or damaged is downloaded."""
     files = ["config.json", "tokenizer.json", *extra_files, WEIGHTS]
     folder = local_folder(name)
     if folder is None:
@@ -66,6 +68,19 @@ def fetch(name: str, extra_files: Sequence[str] = ()) -> Checkpoint:
     if missing := [file for file in files if not (folder / file).is_file()]:
         raise ModelError(f"The model folder {folder} lacks {', '.join(missing)}.")
     return Checkpoint(folder)
+
+
+def _is_intact(file: Path) -> bool:
+    """The hub's cache names a file by its hash: SHA-256 for large ones, and git's for the others."""
+    blob = file.resolve()
+    if re.fullmatch("[0-9a-f]{64}", blob.name):
+        digest = hashlib.sha256()
+    elif re.fullmatch("[0-9a-f]{40}", blob.name):
+        digest = hashlib.sha1(f"blob {blob.stat().st_size}\0".encode(), usedforsecurity=False)
+    else:  # Without symbolic links, the cache keeps no hash.
+        return True
+    with blob.open("rb") as content:
+        return hashlib.file_digest(content, lambda: digest).hexdigest() == blob.name
 
 
 def _download(name: str, file: str, needed: Sequence[str]) -> Path:
@@ -84,7 +99,9 @@ def _download(name: str, file: str, needed: Sequence[str]) -> Path:
 
     try:
         cached = try_to_load_from_cache(name, file)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(name, file, tqdm_class=Bar))
+        if isinstance(cached, str) and _is_intact(Path(cached)):
+            return Path(cached)
+        return Path(hf_hub_download(name, file, tqdm_class=Bar, force_download=isinstance(cached, str)))
     except Exception as error:  # The hub client lets its HTTP library's errors through.
         reason = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
         raise ModelError(

@@ -82,6 +82,11 @@ class PassageStore:
             range(*row) for row in self._database.query(sql, (first_id(source_id), first_id(source_id + 1)))
         ]
 
+    def terms(self, source_id: int) -> list[list[str]]:
+        sql = "SELECT terms FROM passage_terms WHERE rowid >= ? AND rowid < ? ORDER BY rowid"
+        rows = self._database.query(sql, (first_id(source_id), first_id(source_id + 1)))
+        return [terms.split() for (terms,) in rows]
+
     def get(self, passage_ids: Sequence[int]) -> list[Passage]:
         rows = self._database.query(
             """SELECT passages.id, first_word, end_word FROM json_each(?) AS wanted
