@@ -11,6 +11,7 @@ import typer
 from quoth.cli import FAILED
 from quoth.cli.options import ExactOption, Format, FormatOption, LanguageOption, ModelOption
 from quoth.cli.terminal import tell
+from quoth.cli.vocabulary import VocabularyOption, read_vocabulary
 from quoth.errors import SourceError, UsageError
 from quoth.language.detect import language_code
 from quoth.speech.names import DEFAULT_MODEL
@@ -25,6 +26,7 @@ def transcribe(
     output_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write DIR/<stem>.<format>, not to standard output.")
     ] = None,
+    vocabulary: VocabularyOption = None,
 ) -> None:
     """Turn recordings into text or captions. Needs no library."""
     from quoth.sources.writers import render
@@ -32,10 +34,9 @@ def transcribe(
 
     files = list(dict.fromkeys(files))
     targets = _targets(files, output_dir, format) if output_dir else {}
-    failed = False
-    with closing(
-        Recogniser(model or DEFAULT_MODEL, exact=exact).transcribe(files, language_code(language))
-    ) as results:
+    lexicon, failed = read_vocabulary(vocabulary or ())
+    recogniser = Recogniser(model or DEFAULT_MODEL, exact=exact)
+    with closing(recogniser.transcribe(files, language_code(language), lexicon=lexicon)) as results:
         for path, result in results:
             if isinstance(result, SourceError):
                 tell(result)

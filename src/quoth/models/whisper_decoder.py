@@ -1,7 +1,7 @@
 """Whisper's decoder: one token for each of several windows at a step, with caches that stay in place."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +61,13 @@ class Decoder:
         self.positions = np.load(folder / "text-positions.npy")
 
 
+class Dropped(NamedTuple):
+    """The last steps of a row, which it has gone back over."""
+
+    places: slice
+    states: list[Floats]
+
+
 class Batch:
     """Rows that each decode a window of their own, and can be given a new one at any step."""
 
@@ -101,6 +108,21 @@ class Batch:
         self._queries[rows, :, fed[rows]] = queries[rows]
         self._fed[rows] += 1
         return scores[:, 0]
+
+    def rewind(self, row: int, steps: int) -> Dropped:
+        """Take back the row's last tokens, so that others can be fed in their place."""
+        places = slice(self._fed[row] - steps, self._fed[row])
+        self._fed[row] = places.start
+        return Dropped(places, [state.copy() for state in self._states(row, places)])
+
+    def restore(self, row: int, dropped: Dropped) -> None:
+        """Undo `rewind`, and whatever was fed since."""
+        for state, kept in zip(self._states(row, dropped.places), dropped.states, strict=True):
+            state[...] = kept
+        self._fed[row] = dropped.places.stop
+
+    def _states(self, row: int, places: slice) -> list[Floats]:
+        return [self._queries[row, :, places], *(cache[:, row, :, places] for cache in self._text)]
 
     def attention(self, row: int, steps: int) -> Floats:
         """Where the alignment heads looked in the row's last steps, per unit of a sound token's size.

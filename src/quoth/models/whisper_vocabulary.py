@@ -1,6 +1,7 @@
 """Whisper's tokens: the special ones that steer it, and the text of the others."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from tokenizers import Tokenizer
 
@@ -12,6 +13,8 @@ GENERATION = "generation_config.json"
 class Vocabulary:
     def __init__(self, checkpoint: Checkpoint) -> None:
         self._tokenizer = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
+        self.piece = cache(lambda token: self.decode([token]))
+        """One token's text."""
         generation = checkpoint.json(GENERATION)
         self.start = self._token("startoftranscript")
         self.end = self._token("endoftext")

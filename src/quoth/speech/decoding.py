@@ -4,7 +4,7 @@ A window's decoding is a generator that yields the token to feed, or None to sit
 the scores of the next. So it reads as if it were alone, while `batching` steps many together.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Collection, Generator
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +16,7 @@ from quoth.models.whisper_decoder import TEXT_TOKENS, Batch
 from quoth.models.whisper_encoder import Schedule
 from quoth.sources.audio import Stretch
 from quoth.speech import guard
+from quoth.speech.fusion import Fusion
 from quoth.speech.journal import Heard
 from quoth.speech.language import Vote
 from quoth.speech.lexicon import Lexicon
@@ -50,6 +51,8 @@ class _Text(NamedTuple):
     scores: list[float]
     ended: bool
     """By the model's own choice."""
+    terms: Collection[str]
+    """The words that a lexicon brought in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +83,7 @@ class Row:
         if (schedule := self._schedule(window, language)) != guess or not reusable:
             opening = yield from self._open(window, schedule, sparse=self.sparse)
 
-        words, missed = yield from self._hear(window, opening, language, _SPLITS)
+        words, missed = yield from self._hear(window, opening, language, job.lexicon, _SPLITS)
         first = [word._replace(opens=Break.CUE) for word in words[:1]]
         job.deliver(Heard((*first, *words[1:]), language, tuple(missed)))
 
@@ -101,12 +104,14 @@ class Row:
         return odds / float(odds.sum())
 
     def _hear(
-        self, window: Window, opening: Floats, language: str, splits: int
+        self, window: Window, opening: Floats, language: str, lexicon: Lexicon | None, splits: int
     ) -> Steps[tuple[list[Word], list[Stretch]]]:
         """The words of the window that is open, and the stretches of it that gave none."""
         vocabulary = self.whisper.vocabulary
         no_speech = float(np.exp(opening[vocabulary.no_speech]))
-        tokens, scores, ended = yield from self._write(language)
+        tokens, scores, ended, terms = yield from self._write(
+            language, None if guard.may_be_noise(no_speech) else lexicon
+        )
         attention = self.batch.attention(self.index, len(tokens) + 1)
         noise = guard.is_noise(no_speech, scores)
         kept = 0 if noise else len(tokens) - guard.repeated_tail(tokens)
@@ -119,19 +124,21 @@ class Row:
             missed: list[Stretch] = []
             for half in window.halves():
                 opening = yield from self._open(half, self._schedule(half, language), sparse=self.sparse)
-                more_words, more_missed = yield from self._hear(half, opening, language, splits - 1)
+                more_words, more_missed = yield from self._hear(half, opening, language, lexicon, splits - 1)
                 words += more_words
                 missed += more_missed
             return words, missed
 
         words = list(timed_words(tokens[:kept], scores, starts, window, vocabulary))
+        if lexicon and terms:
+            words = lexicon.compiled(vocabulary).with_capitals(words, terms)
         if not any(character.isalnum() for word in words for character in word.text):
             words = []
         if not ended:
             skipped.append(window[starts[-1] :])
         return words, [part.stretch for part in skipped]
 
-    def _write(self, language: str) -> Steps[_Text]:
+    def _write(self, language: str, lexicon: Lexicon | None) -> Steps[_Text]:
         """Greedy decoding, with no timestamps and nothing carried over from earlier windows."""
         vocabulary = self.whisper.vocabulary
         prompt = vocabulary.prompt(language)
@@ -139,11 +146,19 @@ class Row:
             choices = yield token
         tokens: list[int] = []
         scores: list[float] = []
-        while len(tokens) < TEXT_TOKENS - 1 - len(prompt) and not guard.repeated_tail(tokens):
+        room = TEXT_TOKENS - 1 - len(prompt)
+        fusion, ended = None, False
+        if lexicon:
+            fusion = Fusion(lexicon.compiled(vocabulary), language, self.batch, self.index, tokens, scores)
+        while len(tokens) < room and not guard.repeated_tail(tokens):
             token = int(choices[: vocabulary.end + 1].argmax())
-            if token == vocabulary.end:
-                return _Text(tokens, scores, ended=True)
+            score = float(choices[token])
+            if fusion and (revised := (yield from fusion.revise(token, choices, room))) is not None:
+                choices = revised
+                continue
+            if ended := token == vocabulary.end:
+                break
             tokens.append(token)
-            scores.append(float(choices[token]))
+            scores.append(score)
             choices = yield token
-        return _Text(tokens, scores, ended=False)
+        return _Text(tokens, scores, ended, fusion.brought if fusion else ())

@@ -39,5 +39,9 @@ def is_thin(window: Window, tokens: Sequence[int]) -> bool:
     return window.speech_s > max(_SKIPPED_S, len(tokens) / _SLOWEST_TOKENS_A_SECOND)
 
 
+def may_be_noise(no_speech: float) -> bool:
+    return no_speech > _NO_SPEECH
+
+
 def is_noise(no_speech: float, scores: Sequence[float]) -> bool:
-    return no_speech > _NO_SPEECH and (not scores or float(np.mean(scores)) < _DOUBTFUL_SCORE)
+    return may_be_noise(no_speech) and (not scores or float(np.mean(scores)) < _DOUBTFUL_SCORE)

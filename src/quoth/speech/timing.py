@@ -62,7 +62,7 @@ def timed_words(
     window: Window,
     vocabulary: Vocabulary,
 ) -> Iterator[Word]:
-    pieces = [vocabulary.decode([token]) for token in tokens]
+    pieces = [vocabulary.piece(token) for token in tokens]
     breaks = [
         index
         for index, piece in enumerate(pieces)
@@ -70,14 +70,14 @@ def timed_words(
     ]
     for first, stop in pairwise([*breaks, len(tokens)]):
         # A mark is given the pause that it stands for, and its probability says little about the word.
-        said = [index for index in range(first, stop) if _is_spoken(pieces[index])] or [first]
+        said = [index for index in range(first, stop) if is_spoken(pieces[index])] or [first]
         start, end = _spoken_part(window, starts[said[0]], starts[said[-1] + 1]).stretch
         confidence = float(np.exp(sum(scores[index] for index in said)))
         for text in vocabulary.decode(tokens[first:stop]).split():
             yield Word(text, round(start, 2), round(end, 2), round(confidence, 3))
 
 
-def _is_spoken(piece: str) -> bool:
+def is_spoken(piece: str) -> bool:
     # A token that is only a part of a letter decodes to the replacement character.
     return any(character.isalnum() or character == "\ufffd" for character in piece)
 
