@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 from recordings import SILENCE, joined, speak
 
 from quoth import Library
@@ -32,6 +33,12 @@ class Client(httpx.Client):
 
     def sources(self):
         return {each["source"].rpartition("/")[2]: each for each in self.get("/api/sources").json()}
+
+    def found(self, words):
+        return self.post("/api/search", json={"words": words}).raise_for_status().json()["moments"]
+
+    def words(self, name):
+        return self.get(f"/api/sources/{self.sources()[name]['id']}/transcript").json()["words"]
 
     def send_files(self, files):
         return self.post("/api/uploads", files=[("files", each) for each in files.items()])
@@ -112,6 +119,8 @@ def connect():
 def owner(address, connect):
     with connect(address, OWNER_TOKEN) as client:
         yield client
+        for correction in reversed(client.get("/api/corrections").json()):
+            client.delete(f"/api/corrections/{correction['id']}")
         for source in client.sources().values():
             if source["uploaded"]:
                 client.delete(f"/api/sources/{source['id']}")
@@ -133,3 +142,38 @@ def spoken_question(tmp_path_factory):
 @pytest.fixture(scope="session")
 def speech(tmp_path_factory):
     return speak(tmp_path_factory.mktemp("speech") / "speech.wav")
+
+
+@pytest.fixture(scope="module")
+def browser(spoken_question):
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on PATH")
+    flags = [
+        "--use-fake-ui-for-media-stream",
+        "--use-fake-device-for-media-stream",
+        f"--use-file-for-fake-audio-capture={spoken_question}",
+        # A name that is not localhost, to which browsers refuse the microphone.
+        "--host-resolver-rules=MAP campus.test 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+@pytest.fixture
+def page(browser, request):
+    """Any script error, dialog, breach of the policy or request to elsewhere fails the test."""
+    context = browser.new_context(
+        permissions=["clipboard-read", "clipboard-write"],
+        reduced_motion="reduce",
+        **getattr(request, "param", {}),
+    )
+    page, faults = context.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    ours = ("http://127.0.0.1:", "http://campus.test:", "data:")
+    page.on("request", lambda sent: sent.url.startswith(ours) or faults.append(sent.url))
+    yield page
+    context.close()
+    assert not faults

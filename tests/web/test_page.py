@@ -1,75 +1,7 @@
-import shutil
-
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from browsing import PHONE, ask, assert_accessible, enter, playing_from
+from playwright.sync_api import expect
 from recordings import ffmpeg
-
-PHONE = {"width": 360, "height": 740}
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser(spoken_question):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("chromium is not on PATH")
-    flags = [
-        "--use-fake-ui-for-media-stream",
-        "--use-fake-device-for-media-stream",
-        f"--use-file-for-fake-audio-capture={spoken_question}",
-        # A name that is not localhost, to which browsers refuse the microphone.
-        "--host-resolver-rules=MAP campus.test 127.0.0.1",
-    ]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
-
-
-@pytest.fixture
-def page(browser):
-    """Any script error, dialog, breach of the policy or request to elsewhere fails the test."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce")
-    page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    ours = ("http://127.0.0.1:", "http://campus.test:", "data:")
-    page.on("request", lambda request: request.url.startswith(ours) or faults.append(request.url))
-    yield page
-    context.close()
-    assert not faults
-
-
-def enter(page, client):
-    page.goto(f"{client.base_url}#token={client.headers['Authorization'].split()[1]}")
-    page.wait_for_selector(".entry")
-    assert "token" not in page.url
-
-
-def ask(page, question):
-    page.get_by_label("Your question").fill(question)
-    page.keyboard.press("Enter")
-    page.wait_for_selector("#results[aria-busy=false] > *")
-
-
-def playing_from(page):
-    """Where the latest playback began, once it has moved on."""
-    return page.evaluate("""async () => {
-        const media = document.querySelector("video");
-        const latest = () => [...Array(media.played.length).keys()].map((at) => media.played.start(at))
-            .findLast((start) => start + 0.1 < media.currentTime && media.currentTime < start + 10);
-        for (let tries = 0; tries < 1000 && (media.paused || latest() === undefined); tries++)
-            await new Promise((resolve) => setTimeout(resolve, 20));
-        return latest();
-    }""")
-
-
-def assert_accessible(page):
-    for scheme in ("light", "dark"):
-        page.emulate_media(color_scheme=scheme)
-        violations = Axe().run(page).response["violations"]
-        grave = [each for each in violations if each["impact"] in ("serious", "critical")]
-        assert not [(each["id"], [node["html"] for node in each["nodes"]]) for each in grave]
 
 
 def test_a_typed_question_plays_at_the_right_second(page, student):
@@ -163,7 +95,7 @@ def test_markup_stays_text_and_hosted_video_is_linked(page, owner):
     page.locator(".when").first.click()
     for part in ("#results", "#transcript"):
         expect(page.locator(part)).to_contain_text("<img src=x onerror=alert(1)>")
-    expect(page.locator("main img, main i")).to_have_count(0)
+    expect(page.locator("main img:not(#sheet-picture), main i")).to_have_count(0)
     expect(page.locator(".quote .away").first).to_have_attribute("href", "https://youtu.be/abc?t=1")
     page.locator("span[data-at]", has_text="gargoyle").click()
     expect(page.locator("#elsewhere a")).to_have_attribute("href", "https://youtu.be/abc?t=65")

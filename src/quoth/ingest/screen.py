@@ -25,7 +25,7 @@ def read_screen(path: Path | str) -> Transcript:
     with open_media(path) as media:
         if (track := picture_track(media)) is None:
             return Transcript((), duration=media.duration)
-        report = tracker("indexing", path.name)
+        report = tracker("indexing", f"the slides of {path.name}")
         film, screen = Film(media, track), Screen()
         for still in stills(film.pictures(lambda time: report(time, media.duration)), lambda: film.end):
             screen.show(still)

@@ -123,7 +123,7 @@ class Film:
                 if packet.pts is None:
                     packet.pts = packet.dts  # AVI has no times of showing.
                 if packet.size and packet.pts is not None:
-                    self.end = max(self.end, self._time(packet.pts + (packet.duration or 0)))
+                    self.end = max(self.end, self._time(packet.pts))
                     self._media.check_length(self.end)
                     yield packet
         except (av.FFmpegError, OSError):
@@ -180,7 +180,7 @@ class Film:
         width, height = THUMBNAIL[::-1] if turns % 2 else THUMBNAIL
         small = self._shrinker.reformat(frame, width, height, "gray", interpolation="AREA").to_ndarray()
         thumbnail = np.array(np.rot90(small, turns), np.uint8, order="C")
-        return Picture(time, frame, thumbnail, before and motion(before.thumbnail, thumbnail))
+        return Picture(time, frame, thumbnail, motion(before.thumbnail, thumbnail) if before else None)
 
     def _span(self, packets: list[Packet]) -> Seconds:
         return self._time(packets[-1].pts) - self._time(packets[0].pts)

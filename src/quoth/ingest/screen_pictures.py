@@ -40,7 +40,7 @@ class Picture:
 def motion(before: NDArray[np.uint8], after: NDArray[np.uint8]) -> Mask:
     width, height = THUMBNAIL
     differs = cv2.absdiff(before, after) > MOTION_LEVELS
-    cells = differs.reshape(height // CELL, CELL, width // CELL, CELL).any(axis=(1, 3))
+    cells = differs.reshape(height // CELL, CELL, width // CELL, CELL).max(axis=1).max(axis=2)
     return _widened(cells) if cells.mean() < WHOLE_SHARE else np.zeros_like(cells)
 
 
@@ -60,7 +60,7 @@ def changes(before: Picture, after: Picture, ignored: Mask) -> Mask:
 
 
 def differ(before: Picture, after: Picture, ignored: Mask) -> bool:
-    return np.count_nonzero(changes(before, after, ignored)) > CHANGED_PIXELS
+    return int(np.count_nonzero(changes(before, after, ignored))) > CHANGED_PIXELS
 
 
 def _widened(cells: Mask) -> Mask:

@@ -119,7 +119,7 @@ def _is_unchanged(line: _Seen, image: Image) -> bool:
     if now.shape != line.pixels.shape:
         return False
     differs = cv2.cvtColor(cv2.absdiff(now, line.pixels), cv2.COLOR_BGR2GRAY) > SAME_LINE_LEVELS
-    return np.count_nonzero(differs) <= SAME_LINE_PIXELS * len(now)
+    return int(np.count_nonzero(differs)) <= SAME_LINE_PIXELS * len(now)
 
 
 def _is_within(box: Box, mask: Mask, image: Image) -> bool:

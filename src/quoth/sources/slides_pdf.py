@@ -1,4 +1,4 @@
-"""The text of a PDF's pages, through PDFium."""
+"""The text and the pictures of a PDF's pages, through PDFium."""
 
 import re
 import sys
@@ -15,6 +15,8 @@ from quoth.sources.slides_layout import Line, blocks_of, joined_across
 
 # A poster has about 10,000.
 LIMIT_PAGE_CHARACTERS = 200_000
+# Pixels along a page's longer side: sharp in half of a laptop's screen.
+PICTURE_SIDE = 1600
 
 _PDFIUM = threading.Lock()
 """PDFium allows one caller at a time, even on different documents."""
@@ -26,6 +28,32 @@ _SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]$")
 @contextmanager
 def read_pdf(file: BinaryIO, warnings: list[str]) -> Iterator[tuple[int, Iterator[Slide]]]:
     """How many pages there are, and each in turn. Raises ValueError with the cause."""
+    with _opened(file) as document:
+        yield len(document), _pages(document, warnings)
+
+
+def draw_page(file: BinaryIO, number: int) -> bytes:
+    """A page, from 1, as PNG. Raises ValueError with the cause."""
+    import av
+
+    with _opened(file) as document:
+        try:
+            with closing(document[number - 1]) as page:
+                scale = PICTURE_SIDE / max(page.get_size())
+                with closing(page.render(scale, draw_annots=False, may_draw_forms=False)) as bitmap:
+                    pixels = bitmap.to_numpy()[..., :3].copy()
+        except pdfium.PdfiumError as error:
+            raise ValueError(f"has no page {number} that can be drawn") from error
+    encoder = av.CodecContext.create("png", "w")
+    encoder.height, encoder.width = pixels.shape[:2]
+    encoder.pix_fmt = "rgb24"
+    return b"".join(
+        map(bytes, encoder.encode(av.VideoFrame.from_ndarray(pixels, "bgr24")) + encoder.encode())
+    )
+
+
+@contextmanager
+def _opened(file: BinaryIO) -> Iterator[pdfium.PdfDocument]:
     with _PDFIUM:
         try:
             document = pdfium.PdfDocument(file)
@@ -34,7 +62,7 @@ def read_pdf(file: BinaryIO, warnings: list[str]) -> Iterator[tuple[int, Iterato
                 raise ValueError("is encrypted; save a copy without the password") from error
             raise ValueError("is damaged or not a PDF; download or export it again") from error
         with closing(document):
-            yield len(document), _pages(document, warnings)
+            yield document
 
 
 def _pages(document: pdfium.PdfDocument, warnings: list[str]) -> Iterator[Slide]:

@@ -20,7 +20,7 @@ from quoth.web.access import Access
 from quoth.web.failures import explain_failures
 from quoth.web.guard import Guard
 from quoth.web.intake import Intake
-from quoth.web.routes import adding, asking, session, sources
+from quoth.web.routes import adding, asking, correcting, session, slides, sources
 from quoth.web.uploads import Uploads
 from quoth.web.visit import Site
 
@@ -32,6 +32,7 @@ _FAILURES = {
     401: "The token is missing or wrong",
     403: "The Origin is another site, or only the owner can do this",
     404: "There is no such source, or it is not published",
+    409: "The words have been changed since the caller read them",
     413: "The body is over its limit",
     422: "The request cannot be carried out as it is",
     503: "The server is busy; Retry-After says when to try again",
@@ -87,6 +88,6 @@ def _api() -> APIRouter:
     # The guard checks tokens; this only declares them in OpenAPI.
     bearer = Security(HTTPBearer(auto_error=False, description="QUOTH_TOKEN or QUOTH_CLASS_TOKEN, if set."))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses=failures)
-    for routes in (asking, sources, adding, session):
+    for routes in (asking, sources, slides, correcting, adding, session):
         api.include_router(routes.router)
     return api

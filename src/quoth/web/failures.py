@@ -8,7 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from quoth.errors import QuothError, SourceError, UnknownSourceError, UsageError
+from quoth.errors import ConflictError, QuothError, SourceError, UnknownSourceError, UsageError
 from quoth.web import limits
 from quoth.web.access import Role
 
@@ -48,6 +48,8 @@ def _translated(error: Exception, role: Role | None) -> HTTPException:
             return HTTPException(400, "The request was broken off.")
         case UnknownSourceError():
             return HTTPException(404, "There is no such source.")
+        case ConflictError():
+            return HTTPException(409, str(error))
         case UsageError():
             return HTTPException(422, str(error))
         case SourceError():

@@ -42,3 +42,6 @@ class Lanes:
         self.hearing = Lane(waiting=limits.SPOKEN_QUESTIONS_WAITING)
         self.reading = Lane()
         self.converting = Lane()
+        self.drawing = Lane()
+        self.correcting = Lane()
+        self.suggesting = Lane()

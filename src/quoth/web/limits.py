@@ -6,6 +6,8 @@ JSON_BYTES = 64_000
 """The longest question, fully escaped, and the largest scope take under half of this."""
 SPOKEN_QUESTION_BYTES = 16 * MEGABYTE
 """A minute of uncompressed stereo at 48 kHz is 12 MB."""
+REPLACEMENT_BYTES = MEGABYTE
+"""The chosen places of a replacement take 12 bytes each, and a course has "the" 50,000 times."""
 UPLOAD_BYTES = 8_000 * MEGABYTE
 """Three hours of 1080p lecture capture are about 5 GB."""
 FILES_IN_AN_UPLOAD = 100

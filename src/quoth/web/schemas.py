@@ -14,6 +14,7 @@ from quoth.web.access import Role
 from quoth.web.intake import JobState
 
 LONGEST_URL = 2000
+Position = Annotated[int, Field(ge=0, lt=2**31)]
 Words = Annotated[str, Field(min_length=1, max_length=LONGEST_QUESTION)]
 
 
@@ -45,6 +46,53 @@ class SourceChange(_Body):
     published: bool | None = None
     url: str | None = Field(None, max_length=LONGEST_URL)
     """Where the video is hosted. Null takes the link away."""
+
+
+class Edit(_Body):
+    words: tuple[Position, Position]
+    """The positions in the transcript of the first word to change, and of the one after the last."""
+    text: str
+    """Empty deletes the words. The same words confirm them."""
+    expected: str | None = None
+    """The words as the caller saw them. If they have changed since, the reply is 409."""
+
+
+class Replacement(_Scoped):
+    old: Words = Field(examples=["List"])
+    """A whole word or phrase. In lower case, it matches any case."""
+    new: str = Field(examples=["Lisp"])
+    only: Annotated[list[tuple[int, Position]], Field(min_length=1)] | None = None
+    """Some places of a preview or a suggestion, each as its source's id and first word. By default, all."""
+    preview: bool = False
+    """Say what would change, and change nothing."""
+
+
+class Change(_Body):
+    source: str
+    source_id: int | None
+    words: tuple[int, int] | None
+    """Null while it does not show: a later correction covers it, or its source or place is gone."""
+    start: float | None
+    end: float | None
+    old: str
+    new: str
+    before: str
+    after: str
+
+
+class _Changes(_Body):
+    old: str
+    new: str
+    changes: list[Change]
+
+
+class Correction(_Changes):
+    id: int | None
+    """Null in a preview."""
+
+
+class Suggestion(_Changes):
+    reason: str
 
 
 class Failure(_Body):
@@ -84,6 +132,12 @@ class Moment(_Body):
     """The positions in the transcript of its first word, and of the one after its last."""
     before: str
     after: str
+    page: int | None = None
+    """Present for a slide file; from 1."""
+    on_screen: bool = False
+    """Present for words that the video shows and nobody says. `words` are then in the screen's transcript."""
+    pdf_url: str | None = None
+    """The file at this page; present for a PDF."""
     media_url: str | None = None
     """Present where there is a recording."""
     hosted_url: str | None = None
@@ -141,7 +195,10 @@ class Source(_Body):
     moment_url: str | None
     """`url`, with `{seconds}` where a starting time goes."""
     media_url: str | None
+    pdf_url: str | None
     published: bool
+    corrections: int
+    """How many places in it have been corrected."""
     uploaded: bool = False
     """Removing it deletes its file. This and the rest are for the owner alone."""
     warnings: list[str] = []
@@ -155,7 +212,10 @@ class Word(_Body):
     end: float | None = None
     confidence: float | None = None
     speaker: str | None = None
-    opens: Literal["cue", "paragraph", "heading"] | None = None
+    opens: Literal["cue", "paragraph", "heading", "slide"] | None = None
+    page: int | None = None
+    doubtful: bool = False
+    """The recogniser was unsure of it, and nobody has corrected or confirmed it."""
 
 
 class Transcript(_Body):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 
 from quoth.library import Library
-from quoth.source import Kind, Source
+from quoth.source import Kind, Source, State
 from quoth.sources.playable import Playables
 from quoth.web.access import Access, Role
 from quoth.web.hosted import moment_url
@@ -47,22 +47,37 @@ class Visit:
         return self.site.library.source(source_id, published_only=self.published_only)
 
     def with_links(self, found: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Answers or moments, with the addresses at which they can be played."""
+        """Answers or moments, with the addresses at which they can be played or seen."""
         sources = {source.id: source for source in self.sources()}
         for each in found:
             if source := sources.get(each.get("source_id", 0)):
                 hosted = source.url and moment_url(source.url, each["start"])
-                links = {"media_url": media_url(source), "hosted_url": hosted}
+                pdf = "page" in each and pdf_url(source)
+                links = {
+                    "media_url": media_url(source),
+                    "hosted_url": hosted,
+                    "pdf_url": pdf and f"{pdf}#page={each['page']}",
+                }
                 each.update({name: link for name, link in links.items() if link})
         return found
 
 
 def media_url(source: Source) -> str | None:
+    return f"/api/sources/{source.id}/media" if source.kind is Kind.RECORDING and _is_there(source) else None
+
+
+def pdf_url(source: Source) -> str | None:
+    """A PowerPoint file is never served: its speaker notes and hidden slides would go with it."""
+    is_pdf = source.kind is Kind.SLIDES and source.path.suffix.lower() == ".pdf"
+    is_read = source.state is State.READY
+    return f"/api/sources/{source.id}/pdf" if is_pdf and is_read and _is_there(source) else None
+
+
+def _is_there(source: Source) -> bool:
     try:
-        is_there = source.kind is Kind.RECORDING and source.path.is_file()
+        return source.path.is_file()
     except OSError:
-        return None
-    return f"/api/sources/{source.id}/media" if is_there else None
+        return False
 
 
 async def _anyone(request: Request) -> Visit:

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from quoth.source import State
 from quoth.web import schemas
 from quoth.web.visit import Visitor
 
@@ -37,25 +36,25 @@ async def hear(visit: Visitor, language: Annotated[str | None, Query(max_length=
     """The words of a spoken question, to pass to `ask`. The body is a recording in any usual format."""
     sound = BytesIO(await visit.request.body())
     question = await visit.site.lanes.hearing.run(
-        visit.request, lambda: visit.site.library.hear(sound, language=language)
+        visit.request,
+        lambda: visit.site.library.hear(sound, language=language, published_only=visit.published_only),
     )
     return schemas.Heard(question=question)
 
 
 @router.post("/search", response_model=schemas.Found, response_model_exclude_unset=True)
 async def search(asked: schemas.Search, visit: Visitor) -> dict[str, Any]:
-    """The moments at which words, or a "quoted phrase", were said, in the order of the course."""
+    """The moments at which words, or a "quoted phrase", were said or shown, in the order of the course."""
 
     def find() -> dict[str, Any]:
         moments = visit.site.library.search(
             asked.words, within=asked.sources, limit=asked.limit + 1, published_only=visit.published_only
         )
-        states = [source.state for source in visit.sources(asked.sources)]
-        ready = states.count(State.READY)
+        searched = visit.site.library.searched(asked.sources, published_only=visit.published_only)
         return {
             "moments": visit.with_links([moment.to_json() for moment in moments[: asked.limit]]),
             "truncated": len(moments) > asked.limit,
-            **({"searched": (ready, len(states))} if ready < len(states) else {}),
+            **({"searched": searched} if searched else {}),
         }
 
     return await visit.site.lanes.asking.run(visit.request, find)

@@ -13,7 +13,7 @@ from quoth.source import Source, State
 from quoth.transcript import Word
 from quoth.web import schemas
 from quoth.web.hosted import moment_template
-from quoth.web.visit import Owner, Visit, Visitor, media_url
+from quoth.web.visit import Owner, Visit, Visitor, media_url, pdf_url
 
 Format = Literal["txt", "srt", "vtt", "json"]
 _EXPORTS = {"txt": "text/plain", "srt": "application/x-subrip", "vtt": "text/vtt", "json": "application/json"}
@@ -31,6 +31,7 @@ router = APIRouter(prefix="/sources", tags=["sources"])
 def _described(source: Source, visit: Visit) -> dict[str, Any]:
     described = source.to_json() | {
         "media_url": media_url(source),
+        "pdf_url": pdf_url(source),
         "moment_url": source.url and moment_template(source.url),
     }
     if visit.published_only:
@@ -46,7 +47,8 @@ def _finished(visit: Visit, source_id: int) -> Source:
 
 
 def _word(word: Word) -> dict[str, Any]:
-    fields = word._asdict() | {"opens": word.opens.name.lower() if word.opens else None}
+    marks = {"opens": word.opens.name.lower() if word.opens else None, "doubtful": word.is_doubtful or None}
+    fields = word._asdict() | marks
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -74,11 +76,15 @@ def remove_source(source_id: int, visit: Owner) -> None:
 
 
 @router.get("/{source_id}/transcript", response_model=schemas.Transcript)
-async def get_transcript(source_id: int, visit: Visitor) -> Response:
+async def get_transcript(
+    source_id: int,
+    visit: Visitor,
+    on_screen: Annotated[bool, Query(description="The words that its video shows instead.")] = False,
+) -> Response:
     """A source's words. A moment's `words` are positions in this list."""
 
     def read() -> str:
-        transcript = visit.site.library.transcript(_finished(visit, source_id))
+        transcript = visit.site.library.transcript(_finished(visit, source_id), on_screen=on_screen)
         words = [_word(word) for word in transcript.words]
         # Written here: checking ten thousand words in the event loop would hold up every other request.
         body = {"language": transcript.language, "duration": transcript.duration, "words": words}

@@ -6,7 +6,7 @@ import { byId, fill } from "./dom.js";
 import { rememberQuestion } from "./home.js";
 import { listen } from "./microphone.js";
 import { isPlaying, pause } from "./player.js";
-import { showFound, showReply } from "./results.js";
+import { isLikely, showFound, showReply } from "./results.js";
 import { go, keysOf, NO_MOMENT, onRoute, route } from "./route.js";
 import { scope, setScope } from "./scope.js";
 import { isBesideAnswers, markAnswers } from "./viewer.js";
@@ -53,13 +53,19 @@ async function look(keys, signal) {
   if (!moments.every((moment) => sourceWith(moment.source_id))) await refreshSources();
   signal.throwIfAborted();
   say(ask ? showReply(result) : showFound(result, find), "spoken");
-  markAnswers(moments);
+  markAnswers(moments.filter(isLikely));
   if (!result.answered) return;
   rememberQuestion(ask);
   if (moments.length && isBesideAnswers() && !route().source) {
     go({ ...route(), ...keysOf(moments[0]) }, { replace: true });
   }
 }
+
+// What is on show may quote words that have just been corrected.
+addEventListener("corrected", () => {
+  const keys = route();
+  if (keys.ask || keys.find) look(keys, asking.signal).catch(() => {});
+});
 
 onRoute(async (keys, { asked }) => {
   const words = keys.ask || keys.find || "";

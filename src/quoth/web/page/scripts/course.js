@@ -15,6 +15,8 @@ export const sourceWith = (id) => course.sources.find((source) => source.id === 
 
 export const hasWords = (source) => source.state === "ready" && !["table", "domain"].includes(source.kind);
 
+export const isMissing = (source) => source.kind === "recording" && !source.media_url;
+
 export const onSources = (listener) => listeners.push(listener);
 
 export async function refreshSources() {

@@ -19,4 +19,6 @@ export function titleOf(name) {
   return stem.replace(/^./, (letter) => letter.toUpperCase());
 }
 
+export const pageOf = ({ source, page }) => `${/\.pdf$/i.test(source) ? "Page" : "Slide"} ${page}`;
+
 export const siteOf = (url) => new URL(url).hostname.replace(/^www\./, "");

@@ -62,7 +62,7 @@ function empty() {
     "div.card.empty",
     {},
     make("h2", {}, course.sources.length ? "Nothing is ready yet" : "The library is empty"),
-    make("p", {}, "Drop recordings, captions, notes or spreadsheets on this page, or run ", make("code", {}, "quoth add FOLDER"), "."),
+    make("p", {}, "Drop recordings, captions, slides, notes or spreadsheets on this page, or run ", make("code", {}, "quoth add FOLDER"), "."),
     make("button.primary", { onclick: () => go({ view: "library" }) }, course.sources.length ? "See progress" : "Add files"),
   );
 }

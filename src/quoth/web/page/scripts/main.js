@@ -1,7 +1,9 @@
-// Starting the page, and switching between asking and the library.
+// Starting the page, and switching between its views.
 
 import "./theme.js";
 import "./asking.js";
+import "./corrections.js";
+import "./editing.js";
 import "./shelf.js";
 import "./shortcuts.js";
 import { course, isOwner, onSources, refreshSources } from "./course.js";
@@ -10,17 +12,18 @@ import { announce, go, onRoute, route } from "./route.js";
 import { openSession } from "./session.js";
 import { watchJobs } from "./uploads.js";
 
+const VIEWS = ["study", "library", "corrections"];
 const REFRESH_MS = 20_000; // For what is added or published from elsewhere while the page stays open.
 
 function showView({ view, ask, find }) {
-  const inLibrary = view === "library" && isOwner();
-  byId("study").hidden = inLibrary;
-  byId("library").hidden = !inLibrary;
-  byId("to-asking").ariaCurrent = inLibrary ? null : "page";
-  byId("to-library").ariaCurrent = inLibrary ? "page" : null;
+  const shown = isOwner() && VIEWS.includes(view) ? view : "study";
+  for (const each of VIEWS) {
+    byId(each).hidden = each !== shown;
+    byId(`to-${each}`).ariaCurrent = each === shown ? "page" : null;
+  }
   const name = course.session.title ?? course.root;
   byId("course-title").textContent = name;
-  document.title = [inLibrary ? "Library" : ask || find, name, "Quoth"].filter(Boolean).join(" · ");
+  document.title = [shown === "study" ? ask || find : byId(`to-${shown}`).textContent, name, "Quoth"].filter(Boolean).join(" · ");
 }
 
 function refresh() {
@@ -31,8 +34,9 @@ async function start() {
   course.session = await openSession();
   await refreshSources();
   byId("views").hidden = !isOwner();
-  byId("to-asking").onclick = () => go({ ...route(), view: null });
-  byId("to-library").onclick = () => go({ ...route(), view: "library" });
+  for (const view of VIEWS) {
+    byId(`to-${view}`).onclick = () => go({ ...route(), view: view === "study" ? null : view });
+  }
   onRoute(showView);
   onSources(() => showView(route()));
   showView(route());

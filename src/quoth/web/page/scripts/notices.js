@@ -5,10 +5,12 @@ import { byId, fill, make } from "./dom.js";
 const SHOWN_MS = 4000;
 let timer;
 
-export function toast(message) {
-  byId("toast").textContent = message;
+/** One that offers `onUndo` stays long enough to be reached. */
+export function toast(message, onUndo) {
+  const hide = () => fill(byId("toast"));
+  fill(byId("toast"), message, onUndo && make("button.plain", { onclick: () => hide() && onUndo() }, "Undo"));
   clearTimeout(timer);
-  timer = setTimeout(() => fill(byId("toast")), SHOWN_MS);
+  timer = setTimeout(hide, onUndo ? 3 * SHOWN_MS : SHOWN_MS);
 }
 
 /** Show a dialog. It stays open, with the error, if `onConfirm` fails. */

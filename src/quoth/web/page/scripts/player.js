@@ -31,9 +31,14 @@ export function load(next) {
   stage.hidden = byId("controls").hidden = !url;
   byId("timeline").hidden = !source?.duration;
   position.max = source?.duration ?? 0;
-  const captions = url && `/api/sources/${source.id}/export?format=vtt`;
-  fill(media, url && make("track", { kind: "captions", label: "Captions", srclang: source.language, src: captions }));
   start(url);
+  loadCaptions();
+}
+
+export function loadCaptions() {
+  for (const { track } of media.children) track.mode = "disabled";
+  const src = source?.media_url && `/api/sources/${source.id}/export?format=vtt`;
+  fill(media, src && make("track", { kind: "captions", label: "Captions", srclang: source.language, src }));
   showCaptions(recall("captions", true));
 }
 

@@ -2,14 +2,17 @@
 
 import { chapterOf } from "./course.js";
 import { byId, fill, icon, iconButton, linkAway, make } from "./dom.js";
-import { clock, count, siteOf, titleOf } from "./format.js";
-import { go, keysOf, onRoute, route } from "./route.js";
+import { clock, count, pageOf, siteOf, titleOf } from "./format.js";
+import { go, keysOf, nameOf, onRoute, route } from "./route.js";
 import { copyCitation, copyLink } from "./sharing.js";
 
 const SURE = 0.8; // As in answer.py.
+const UNLIKELY = 0.05; // Beside an answer, anything less sure is only the best of the rest.
 const STEM_LETTERS = 5; // The server matches by stem; this only picks the words to highlight.
 
 const results = byId("results");
+
+export const isLikely = ({ confidence = 1 }, rank) => !rank || confidence >= UNLIKELY;
 
 /** Each `show` returns a sentence for screen readers. */
 export function showReply({ answered, answers, searched }) {
@@ -19,15 +22,20 @@ export function showReply({ answered, answers, searched }) {
     make("h2", {}, "The course does not seem to cover this."),
     answers.length > 0 && make("p", {}, "These are the nearest moments, but they are not answers."),
   );
+  const likely = answers.filter(isLikely).length;
   const cards = answers.map((answer, rank) => {
     if (answer.kind === "table") return table(answer);
-    const card = quote(answer, answered && answer.confidence < SURE && possibly());
-    card.classList.add(!answered ? "nearest" : rank ? "other" : "best");
-    return [answered && rank === 1 && make("h2.rubric", {}, "Also"), card];
+    const isAnswer = answered && rank < likely;
+    const card = quote(answer, isAnswer && answer.confidence < SURE && possibly());
+    card.classList.add(!isAnswer ? "nearest" : rank ? "other" : "best");
+    return [isAnswer && rank === 1 && make("h2.rubric", {}, "Also"), card];
   });
-  show(answered ? make("h2.rubric", {}, "Answer") : heading, cards, unfinished(searched));
+  const rest = answered ? cards.splice(likely) : [];
+  const folded = rest.length > 0 && make("details.unlikely", {}, make("summary", {}, count(rest.length, "less likely place")), rest);
+  show(answered ? make("h2.rubric", {}, "Answer") : heading, cards, folded, unfinished(searched));
   if (!answered) return "The course does not seem to cover this.";
-  return `${answers[0].confidence < SURE ? "Possibly: " : ""}${answers[0].text}`;
+  const [{ confidence, on_screen: isShown, text }] = answers;
+  return `${confidence < SURE ? "Possibly: " : ""}${isShown ? "Shown on screen: " : ""}${text}`;
 }
 
 export function showFound({ moments, truncated, searched }, words) {
@@ -39,7 +47,7 @@ export function showFound({ moments, truncated, searched }, words) {
   const nothing = make(
     "div.uncovered",
     {},
-    make("h2", {}, "Nobody says that in the course."),
+    make("h2", {}, "That is not said or shown in the course."),
     make("p", {}, "Try fewer words, or choose Answer to look by meaning."),
   );
   show(moments.length ? make("h2.rubric", {}, summary) : nothing, groups, unfinished(searched));
@@ -51,9 +59,9 @@ function show(...parts) {
   showChosen(route());
 }
 
-function showChosen({ source, words }) {
+function showChosen(keys) {
   for (const each of results.querySelectorAll("[data-moment]")) {
-    each.ariaCurrent = each.dataset.moment === `${source} ${words}` ? "true" : null;
+    each.ariaCurrent = each.dataset.moment === nameOf(keys) ? "true" : null;
   }
 }
 
@@ -61,8 +69,8 @@ onRoute(showChosen);
 
 const terms = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const play = (moment) => go({ ...route(), ...keysOf(moment) }, { play: true });
-const nameOf = (moment) => `${moment.source_id} ${keysOf(moment).words}`;
 const possibly = () => make("span.badge", {}, "Possibly");
+const onScreen = (moment) => moment.on_screen && make("span.shown", {}, icon("slides"), "Shown on screen, not said");
 
 function place({ source }) {
   return make("span.place", { title: source }, make("b", {}, titleOf(source)), " ", chapterOf(source));
@@ -76,24 +84,26 @@ function unfinished(searched) {
 function quote(moment, badge) {
   const verb = moment.media_url ? "Play" : "Read";
   const time = moment.start == null ? "" : clock(moment.start);
-  const label = `${verb} ${time && `from ${time} in `}${titleOf(moment.source)}`;
+  const page = moment.page ? pageOf(moment) : "";
+  const label = `${verb} ${time && `from ${time} in `}${page && `${page} of `}${titleOf(moment.source)}`;
   // The whole card plays, but not for a click on its other controls, or one that ends a selection.
   const onclick = ({ target }) =>
     target.closest(".when") || (!target.closest("a, button") && getSelection().isCollapsed) ? play(moment) : null;
   return make(
     "article.card.quote",
-    { onclick, "data-moment": nameOf(moment) },
+    { onclick, "data-moment": nameOf(keysOf(moment)) },
+    (badge || moment.on_screen) && make("p.labels", {}, badge, onScreen(moment)),
     make("blockquote", { dir: "auto" }, moment.text),
     make(
       "footer",
       {},
-      make("button.when", { "aria-label": label }, icon(moment.media_url ? "play" : "text"), time || verb),
+      make("button.when", { "aria-label": label }, icon(moment.media_url ? "play" : page ? "slides" : "text"), time || page || verb),
       place(moment),
-      badge,
       iconButton("link", "Copy link", () => copyLink(moment)),
       iconButton("cite", "Copy as citation", () => copyCitation(moment)),
     ),
     moment.hosted_url && linkAway(moment.hosted_url, `Watch on ${siteOf(moment.hosted_url)}`),
+    moment.pdf_url && linkAway(moment.pdf_url, "Open the PDF there"),
   );
 }
 
@@ -108,9 +118,10 @@ function hit(moment, pattern) {
   const words = moment.text.split(pattern).map((part, at) => (at % 2 ? make("mark", {}, part) : part));
   return make(
     "button.hit",
-    { onclick: () => play(moment), "data-moment": nameOf(moment) },
+    { onclick: () => play(moment), "data-moment": nameOf(keysOf(moment)) },
     moment.start != null && make("span.time", {}, clock(moment.start)),
-    make("span", { dir: "auto" }, words),
+    moment.page && make("span.time", {}, pageOf(moment)),
+    make("span", { dir: "auto" }, words, " ", onScreen(moment)),
   );
 }
 

@@ -1,5 +1,5 @@
 // The address holds what is on screen, so that Back, reloading and shared links all work.
-// Its keys: view; ask or find, and in; source, t and words.
+// Its keys: view, old and new; ask or find, and in; source, t or page, words and screen.
 
 const listeners = [];
 let started = false;
@@ -28,12 +28,17 @@ export function announce(intent = {}) {
   for (const listener of listeners) listener(route(), intent);
 }
 
-export const NO_MOMENT = { source: null, t: null, words: null };
+export const NO_MOMENT = { source: null, t: null, page: null, words: null, screen: null };
 
 export const keysOf = (moment) => ({
   source: moment.source_id,
   t: moment.start == null ? null : Number(moment.start.toFixed(2)),
+  page: moment.page,
   words: moment.words?.join("-"),
+  screen: moment.on_screen ? 1 : null,
 });
+
+/** The same for a moment and for the route that shows it. */
+export const nameOf = ({ source, screen, words }) => [source, screen, words].join();
 
 addEventListener("popstate", () => started && announce());

@@ -2,7 +2,7 @@
 
 import { course, sourceWith } from "./course.js";
 import { make } from "./dom.js";
-import { clock, fileOf } from "./format.js";
+import { clock, fileOf, pageOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
 import { addressOf, keysOf } from "./route.js";
 
@@ -14,7 +14,8 @@ export const copyLink = (moment) => copy(addressOf(keysOf(moment)), "Link copied
 export function copyCitation(moment) {
   const source = sourceWith(moment.source_id);
   const time = moment.start != null && `${clock(moment.start)}–${clock(moment.end)}`;
-  const place = [course.session.title, fileOf(moment.source), time].filter(Boolean).join(", ");
+  const shown = moment.page ? pageOf(moment).toLowerCase() : moment.on_screen && "shown on screen";
+  const place = [course.session.title, fileOf(moment.source), shown, time].filter(Boolean).join(", ");
   // Readers of an essay can reach the hosted video more often than this server.
   const link = source?.url ? hostedAt(source, moment.start) : addressOf(keysOf(moment));
   return copy(`“${moment.text}” (${place}) ${link}`, "Citation copied");

@@ -1,14 +1,14 @@
 // The owner's list of sources: their warnings, what the class sees, links and removal.
 
 import { call } from "./api.js";
-import { chapters, course, hasWords, isOwner, onSources, refreshSources } from "./course.js";
+import { chapters, course, hasWords, isMissing, isOwner, onSources, refreshSources } from "./course.js";
 import { byId, fill, icon, iconButton, make } from "./dom.js";
 import { clock, count, fileOf, siteOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
 import { addressOf } from "./route.js";
 import { copy } from "./sharing.js";
 
-const KINDS = { recording: "Recording", captions: "Captions", text: "Text", table: "Table", domain: "Patterns" };
+const KINDS = { recording: "Recording", captions: "Captions", text: "Text", slides: "Slides", table: "Table", domain: "Patterns" };
 
 async function change(sources, json) {
   for (const { id } of sources) await call("PATCH", `sources/${id}`, { json });
@@ -54,6 +54,7 @@ function facts(source) {
     source.duration && clock(source.duration),
     source.language,
     words && (source.model ? "transcribed" : "with captions"),
+    source.corrections && count(source.corrections, "correction"),
     source.url && `on ${siteOf(source.url)}`,
     source.state === "pending" && "not finished",
   ].filter(Boolean);
@@ -61,7 +62,6 @@ function facts(source) {
 
 function row(source) {
   const name = fileOf(source.source);
-  const isMissing = source.kind === "recording" && !source.media_url;
   const toggle = make("input", {
     type: "checkbox",
     role: "switch",
@@ -80,7 +80,7 @@ function row(source) {
       hasWords(source) ? make("a.name", { href: addressOf({ source: source.id }) }, name) : make("span.name", {}, name),
       make("p.facts", {}, facts(source).join(" · ")),
       source.error && make("p.error", {}, `Failed: ${source.error}`),
-      [...(isMissing ? ["The file is missing."] : []), ...source.warnings].map((text) => make("p.warning", {}, text)),
+      [...(isMissing(source) ? ["The file is missing."] : []), ...source.warnings].map((text) => make("p.warning", {}, text)),
     ),
     make(
       "div.actions",

@@ -7,6 +7,7 @@ import { paragraphStarts } from "./paragraphs.js";
 
 const EARLY_S = 0.05; // A seek may land a hair before the word that was asked for.
 const VIEW = { top: 0.05, bottom: 0.75, rest: 0.22 }; // Shares of the height: the word is kept between the first two.
+const TITLE_WORDS = 12; // A slide that opens with more has no title.
 
 const view = byId("transcript");
 const single = { now: -1, cursor: -1 };
@@ -15,29 +16,44 @@ let elements = [];
 let starts = [];
 let quoted = null;
 let following = true;
+let onScreen = false;
 
 export function showMessage(message) {
   showWords([]);
   fill(view, make("p.message", {}, message));
 }
 
-export function showWords(given, language) {
-  words = given;
-  elements = words.map((word, at) => make("span", { "data-at": at }, word.text));
+export const shownWords = () => words;
+
+export const elementsOf = (range) => elements.slice(...range);
+
+export const cursor = () => Math.max(single.cursor >= 0 ? single.cursor : single.now >= 0 ? single.now : quoted?.[0] ?? 0, 0);
+
+/** With `again`, these are the same words corrected, and the reader keeps their place. */
+export function showWords(given, { language, screen = false, again = false } = {}) {
+  const { scrollTop } = view;
+  [words, onScreen] = [given, screen];
+  elements = words.map((word, at) => make(word.doubtful ? "span.doubtful" : "span", { "data-at": at }, word.text));
   starts = paragraphStarts(words);
   quoted = null;
-  single.now = single.cursor = -1;
-  view.classList.toggle("timed", words[0]?.start != null);
-  fill(view, make("div.words", { lang: language }, starts.map(paragraph))).scrollTop = 0;
-  setFollowing(true);
+  single.now = -1;
+  move("cursor", again ? Math.min(single.cursor, words.length - 1) : -1);
+  view.classList.toggle("screen", onScreen);
+  view.classList.toggle("timed", words[0]?.start != null || words[0]?.page != null);
+  fill(view, make("div.words", { lang: language }, starts.map(paragraph)));
+  view.scrollTo({ top: again ? scrollTop : 0, behavior: "instant" });
+  if (!again) setFollowing(true);
+  view.dispatchEvent(new Event("drawn"));
 }
 
 function paragraph(first, number) {
-  const { start, speaker, opens } = words[first];
+  const { start, page, speaker, opens } = words[first];
+  const isTitle = opens === "heading" || (opens === "slide" && (starts[number + 1] ?? words.length) - first <= TITLE_WORDS);
   return make(
-    opens === "heading" ? "h3" : "p",
+    (isTitle ? "h3" : "p") + (opens === "slide" ? ".slide" : ""),
     { dir: "auto" },
-    start != null && make("time", { "data-at": first }, clock(start)),
+    start != null && (!onScreen || start !== words[first - 1]?.start) && make("time.margin", { "data-at": first }, clock(start)),
+    page && opens === "slide" && make("small.margin", { "data-at": first }, `p. ${page}`),
     speaker !== words[first - 1]?.speaker && speaker && make("b.speaker", {}, speaker),
     elements.slice(first, starts[number + 1]).map((element) => [element, " "]),
   );
@@ -45,17 +61,30 @@ function paragraph(first, number) {
 
 /** Highlight `[first, end]`, or nothing, and bring it or the word being said into view. */
 export function showQuote(range) {
-  for (const element of view.querySelectorAll(".quoted")) element.classList.remove("quoted");
-  quoted = range && range[0] < range[1] && words[range[0]] ? [range[0], Math.min(range[1], words.length)] : null;
-  for (const element of quoted ? elements.slice(...quoted) : []) element.classList.add("quoted");
+  markQuote(range);
   setFollowing(true);
   move("cursor", -1);
   reveal(single.now >= 0 ? single.now : quoted?.[0], true);
 }
 
+export function markQuote(range) {
+  for (const element of view.querySelectorAll(".quoted")) element.classList.remove("quoted");
+  quoted = range && range[0] < range[1] && words[range[0]] ? [range[0], Math.min(range[1], words.length)] : null;
+  for (const element of quoted ? elements.slice(...quoted) : []) element.classList.add("quoted");
+}
+
+/** Put the keyboard on a word, and stay there while the recording plays on. */
+export function visit(at) {
+  move("cursor", at);
+  setFollowing(false);
+  reveal(at);
+}
+
 export function showTime(time) {
   if (words[0]?.start == null) return;
-  const at = lastWhere(words, (word) => word.start <= time + EARLY_S);
+  let at = lastWhere(words, (word) => word.start <= time + EARLY_S);
+  // Words on a screen come all at once, so it is their slide that is marked.
+  while (onScreen && at > 0 && words[at].opens !== "slide") at--;
   if (at === single.now) return;
   move("now", at);
   if (following) reveal(Math.max(at, 0));
@@ -63,17 +92,24 @@ export function showTime(time) {
 
 /** What is selected; else the quote, while it plays; else the paragraph being said. Null without words. */
 export function passage() {
-  const selection = getSelection();
-  const isHere = !selection.isCollapsed && view.contains(selection.anchorNode);
-  const selected = isHere ? elements.filter((element) => selection.containsNode(element, true)) : [];
-  const at = Math.max(single.cursor >= 0 ? single.cursor : single.now >= 0 ? single.now : quoted?.[0] ?? 0, 0);
+  const selected = selectedRange();
+  const at = onScreen && single.cursor < 0 && quoted ? quoted[0] : cursor();
   const number = lastWhere(starts, (start) => start <= at);
   let range = [starts[number], starts[number + 1] ?? words.length];
   if (quoted && at >= quoted[0] && at < quoted[1]) range = quoted;
-  if (selected.length) range = [Number(selected[0].dataset.at), Number(selected.at(-1).dataset.at) + 1];
+  range = selected ?? range;
   const said = words.slice(...range);
   const text = said.map((word) => word.text).join(" ");
-  return said.length ? { text, start: said[0].start, end: said.at(-1).end, words: range, selected: selected.length > 0 } : null;
+  if (!said.length) return null;
+  const [{ start, page }, { end }] = [said[0], said.at(-1)];
+  return { text, start, end, page, on_screen: onScreen, words: range, selected: Boolean(selected) };
+}
+
+export function selectedRange() {
+  const selection = getSelection();
+  const isHere = !selection.isCollapsed && view.contains(selection.anchorNode);
+  const selected = isHere ? elements.filter((element) => selection.containsNode(element, true)) : [];
+  return selected.length ? [Number(selected[0].dataset.at), Number(selected.at(-1).dataset.at) + 1] : null;
 }
 
 function lastWhere(sorted, holds) {
@@ -104,16 +140,19 @@ function setFollowing(isFollowing) {
 }
 
 function choose(at) {
-  move("cursor", -1);
+  move("cursor", words[at].start == null ? Number(at) : -1);
   setFollowing(true);
   view.dispatchEvent(new CustomEvent("chosen", { detail: words[at] }));
 }
 
-view.onclick = ({ target }) => target.dataset.at && getSelection().isCollapsed && choose(target.dataset.at);
+// Correcting takes the clicks and keys that it wants first.
+view.onclick = ({ target, defaultPrevented }) =>
+  !defaultPrevented && target.dataset.at && getSelection().isCollapsed && choose(target.dataset.at);
 
 view.onkeydown = (event) => {
-  if (!words.length || words[0].start == null || event.altKey || event.metaKey || event.shiftKey) return;
-  const at = Math.max(single.cursor >= 0 ? single.cursor : single.now, 0);
+  if (event.target !== view || event.defaultPrevented || event.altKey || event.metaKey || event.shiftKey) return;
+  if (!words.length || !view.matches(".timed, .editable")) return;
+  const at = cursor();
   if (event.key === "Enter") return choose(at);
   const to = {
     ArrowLeft: at - 1,
@@ -126,9 +165,7 @@ view.onkeydown = (event) => {
   if (event.key.startsWith("Page")) setFollowing(false);
   if (!words[to]) return;
   event.preventDefault();
-  move("cursor", to);
-  setFollowing(false);
-  reveal(to);
+  visit(to);
 };
 
 // Whoever scrolls away is reading, and must not be pulled back.

@@ -1,14 +1,15 @@
 // The open source: its player, its transcript, and the answers on its timeline.
 
 import { call } from "./api.js";
-import { chapterOf, hasWords, onSources, refreshSources, sourceWith } from "./course.js";
+import { chapterOf, hasWords, isMissing, isOwner, onSources, refreshSources, sourceWith } from "./course.js";
 import { byId, fill, linkAway, make } from "./dom.js";
 import { clock, siteOf, titleOf } from "./format.js";
 import { recall, remember } from "./memory.js";
 import { toast } from "./notices.js";
 import * as player from "./player.js";
-import { go, keysOf, NO_MOMENT, note, onRoute, route } from "./route.js";
+import { go, keysOf, nameOf, NO_MOMENT, note, onRoute, route } from "./route.js";
 import { copyCitation, copyLink, hostedAt } from "./sharing.js";
+import { showPage } from "./sheet.js";
 import * as transcript from "./transcript.js";
 
 const NOTED_EVERY_S = 5;
@@ -19,6 +20,7 @@ let answers = [];
 let loading = new AbortController();
 let opener = null;
 let second = -1;
+let tracks = null; // The transcripts of what is said and of what is on screen.
 
 /** On a phone the viewer covers the answers. The width is that of layout.css. */
 export const isBesideAnswers = () => matchMedia("(min-width: 56rem)").matches;
@@ -30,8 +32,8 @@ export function markAnswers(moments) {
     .map((moment) => {
       const mark = make("button", {
         "aria-label": `Play from ${clock(moment.start)}`,
-        "aria-current": keysOf(moment).words === route().words && "true",
-        "data-key": keysOf(moment).words,
+        "aria-current": nameOf(keysOf(moment)) === nameOf(route()) && "true",
+        "data-key": nameOf(keysOf(moment)),
         title: `${clock(moment.start)}  ${moment.text}`,
         onclick: () => go({ ...route(), ...keysOf(moment) }, { play: true, replace: true }),
       });
@@ -45,6 +47,9 @@ export function markAnswers(moments) {
 function open(next) {
   source = next;
   loading.abort();
+  tracks = null;
+  byId("tracks").hidden = true;
+  showPage(null);
   byId("viewer").hidden = !source;
   byId("study").classList.toggle("viewing", Boolean(source));
   player.load(source);
@@ -54,32 +59,70 @@ function open(next) {
   byId("viewer-folder").textContent = chapterOf(source.source);
   byId("download").href = `/api/sources/${source.id}/export?format=txt`;
   if (!isBesideAnswers()) byId("viewer-title").focus();
+  transcript.showMessage("Loading the transcript…");
   loadWords();
 }
 
 async function loadWords() {
+  loading.abort();
   const { signal } = (loading = new AbortController());
-  transcript.showMessage("Loading the transcript…");
+  const load = (query) => call("GET", `sources/${source.id}/transcript${query}`, { signal });
   try {
-    const { words, language } = await call("GET", `sources/${source.id}/transcript`, { signal });
-    words.length ? transcript.showWords(words, language) : transcript.showMessage("Nothing is said in it.");
-    transcript.showTime(player.currentTime());
-    showQuote();
+    const [said, screen] = await Promise.all([load(""), source.kind === "recording" && load("?on_screen=true")]);
+    signal.throwIfAborted();
+    if (!isOwner()) for (const word of said.words) word.doubtful = false;
+    const before = tracks;
+    tracks = { said, screen: screen?.words?.length ? screen : null };
+    byId("tracks").hidden = !tracks.screen;
+    // Positions have moved, so the address would highlight other words.
+    if (before && before.said.words.length !== said.words.length && !route().screen) noteQuietly({ words: null });
+    showTrack(Boolean(before));
+    before ? transcript.markQuote(quotedRange()) : showQuote();
   } catch (error) {
     if (!signal.aborted) transcript.showMessage(error.message);
   }
 }
 
-const showQuote = () => transcript.showQuote(route().words?.split("-").map(Number));
+function showTrack(again = false) {
+  const track = (route().screen && tracks.screen) || tracks.said;
+  if (track.words === transcript.shownWords()) return;
+  const screen = track === tracks.screen;
+  byId("tracks").querySelectorAll("input")[Number(screen)].checked = true;
+  if (!track.words.length) return transcript.showMessage("Nothing is said in it.");
+  transcript.showWords(track.words, { language: track.language, screen, again });
+  transcript.showTime(player.currentTime());
+}
+
+const quotedRange = () => route().words?.split("-").map(Number);
+
+function showQuote() {
+  if (!tracks) return;
+  showTrack();
+  transcript.showQuote(quotedRange());
+  const { words } = tracks.said;
+  if (!words[0]?.page) return;
+  const first = words.findIndex((word) => word.page >= Number(route().page));
+  if (!route().words && first >= 0) transcript.visit(first);
+  turnTo(Number(route().page) || words[0].page);
+}
+
+function turnTo(page) {
+  const pages = [...new Set(tracks.said.words.map((word) => word.page))];
+  showPage(source, page, pages, (to) => go({ ...route(), page: to, words: null }, { replace: true }));
+}
+
+function noteQuietly(changes) {
+  note(changes);
+  shown = placeOf(route());
+}
 
 function showElsewhere() {
   const time = source.duration ? player.currentTime() : null;
-  const isMissing = source.kind === "recording" && !source.media_url;
   fill(
     byId("elsewhere"),
     source.url && !source.media_url
       ? linkAway(hostedAt(source, time), `Watch ${time ? `from ${clock(time)} ` : ""}on ${siteOf(source.url)}`)
-      : isMissing && "The recording’s file is missing. Its words are kept.",
+      : isMissing(source) && "The recording’s file is missing. Its words are kept.",
   );
 }
 
@@ -100,7 +143,7 @@ onRoute(async (keys, { play }) => {
   markAnswers(answers);
 });
 
-const placeOf = (keys) => [keys.source, keys.t, keys.words].join();
+const placeOf = (keys) => [nameOf(keys), keys.t, keys.page].join();
 
 onSources(() => {
   if (!source) return;
@@ -112,9 +155,19 @@ onSources(() => {
     const time = player.currentTime();
     open(now);
     player.seek(time);
+  } else if (now.corrections !== before.corrections) {
+    reload();
   }
   showElsewhere();
 });
+
+function reload() {
+  if (!source) return;
+  loadWords();
+  player.loadCaptions();
+}
+
+addEventListener("corrected", reload);
 
 player.onTime((time) => {
   transcript.showTime(time);
@@ -123,15 +176,24 @@ player.onTime((time) => {
   if (!player.isPlaying() || second % NOTED_EVERY_S) return;
   // So that both the contents and a reloaded tab go on from here.
   remember("watched", { ...recall("watched", {}), [source.id]: second });
-  note({ t: second });
-  shown = placeOf(route());
+  noteQuietly({ t: second });
 });
 
 byId("transcript").addEventListener("chosen", ({ detail: word }) => {
+  if (word.page) {
+    noteQuietly({ page: word.page });
+    turnTo(word.page);
+  }
   if (word.start == null) return;
   player.seek(word.start);
   player.play();
 });
+
+byId("tracks").onchange = ({ target }) => {
+  noteQuietly({ screen: target.value, words: null });
+  showQuote();
+  markAnswers(answers);
+};
 
 function share(how) {
   const passage = transcript.passage();

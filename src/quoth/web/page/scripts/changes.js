@@ -1,0 +1,50 @@
+// Making and undoing corrections, and hearing the words in question.
+
+import { call } from "./api.js";
+import { refreshSources, sourceWith } from "./course.js";
+import { icon, make } from "./dom.js";
+import { toast } from "./notices.js";
+import { pause } from "./player.js";
+
+const AROUND_S = 1.2; // A word cannot be made out without its neighbours.
+
+const sound = new Audio();
+let until = 0;
+
+/** Every view reads the words again. */
+export async function announce() {
+  await refreshSources().catch(() => {});
+  dispatchEvent(new Event("corrected"));
+}
+
+export async function correct(path, json, done) {
+  const { id } = await call("POST", path, { json });
+  await announce();
+  toast(done, () => undo(id));
+}
+
+export async function undo(id) {
+  try {
+    await call("DELETE", `corrections/${id}`);
+    toast("Undone");
+  } catch (error) {
+    toast(error.message);
+  }
+  await announce();
+}
+
+/** Apart from the player, which keeps its place. Nothing where there is no recording. */
+export function listenButton({ source_id: id, start, end }, label, ...children) {
+  const url = sourceWith(id)?.media_url;
+  if (!url || start == null) return null;
+  const onclick = () => {
+    pause();
+    if (sound.getAttribute("src") !== url) sound.src = url;
+    sound.currentTime = Math.max(start - AROUND_S, 0);
+    until = end + AROUND_S;
+    sound.play().catch((error) => error.name === "AbortError" || toast("The recording cannot be played."));
+  };
+  return make("button.when", { type: "button", onclick, "aria-label": label }, icon("play"), children);
+}
+
+sound.ontimeupdate = () => sound.currentTime > until && sound.pause();

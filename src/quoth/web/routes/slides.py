@@ -1,0 +1,51 @@
+"""A PDF source: the file itself, and pictures of its pages."""
+
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi import Path as InPath
+from fastapi.responses import FileResponse
+
+from quoth.sources.slides import LIMIT_PAGES
+from quoth.web.visit import Visit, Visitor, pdf_url
+
+router = APIRouter(prefix="/sources", tags=["sources"])
+
+
+def _pdf(visit: Visit, source_id: int) -> Path:
+    source = visit.source(source_id)
+    if not pdf_url(source):
+        raise HTTPException(404, "This source has no PDF here.")
+    return source.path
+
+
+@router.get(
+    "/{source_id}/pdf", response_class=FileResponse, responses={200: {"content": {"application/pdf": {}}}}
+)
+def get_pdf(source_id: int, visit: Visitor) -> FileResponse:
+    """The file as it is. Browsers open it at the page in `#page=N`."""
+    path = _pdf(visit, source_id)
+    return FileResponse(
+        path, media_type="application/pdf", filename=path.name, content_disposition_type="inline"
+    )
+
+
+@router.get(
+    "/{source_id}/pages/{page}", response_class=Response, responses={200: {"content": {"image/png": {}}}}
+)
+async def get_page(
+    source_id: int, page: Annotated[int, InPath(ge=1, le=LIMIT_PAGES)], visit: Visitor
+) -> Response:
+    """A picture of a page of a PDF, from 1."""
+
+    def draw() -> bytes:
+        from quoth.sources.slides_pdf import draw_page
+
+        try:
+            with _pdf(visit, source_id).open("rb") as file:
+                return draw_page(file, page)
+        except (OSError, ValueError) as error:
+            raise HTTPException(404, f"Page {page} of this source cannot be shown.") from error
+
+    return Response(await visit.site.lanes.drawing.run(visit.request, draw), media_type="image/png")
