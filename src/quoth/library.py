@@ -97,11 +97,11 @@ class Library:
             [*map(Path, paths)], settings.language, lambda found: self._adding(settings).run(found), settle_s
         )
 
-    def check(self) -> CheckReport:
+    def check(self, *, models: bool = True) -> CheckReport:
         """Verify the library and the cached models, and make again whatever is derived and wrong."""
         from quoth.ingest.checking import Checking
 
-        return Checking(self._database, self._sources).run()
+        return Checking(self._database, self._sources).run(models)
 
     def ask(
         self,

@@ -1,7 +1,6 @@
 import json
 import re
 import shutil
-import socket
 import subprocess
 import sys
 
@@ -9,6 +8,8 @@ import pytest
 from caption_files import srt
 from commands import quoth, quoth_json
 from recordings import SILENCE, ffmpeg, generated, speak
+
+from quoth.ingest import screen
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,14 @@ def test_a_batch_keeps_its_ids_and_survives_a_bad_row(signals, tmp_path):
     assert "line 4: No question was heard" in done.stderr
 
 
+@pytest.mark.skipif(not screen.available(), reason="the ocr extra is not installed")
+def test_a_term_that_is_only_on_a_slide_is_found_while_it_is_shown(signals):
+    (moment,) = quoth_json("search", "Kotelnikov", **signals)
+    (said,) = quoth_json("search", '"speed limit"', **signals)
+    assert moment["on_screen"] and moment["start"] <= said["start"] <= moment["end"]
+    assert ", on screen" in quoth("search", "Kotelnikov", **signals).stdout
+
+
 def test_search_list_and_export(signals):
     (moment,) = quoth_json("search", '"notch filter"', **signals)
     assert moment["source"].endswith("filters.mp3") and moment["start"] < moment["end"]
@@ -113,12 +122,8 @@ def test_each_bad_file_gets_one_line_and_the_rest_are_added(course):
 
 
 def test_a_model_that_cannot_be_downloaded_gets_a_plain_message(tmp_path, examples):
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{unused.getsockname()[1]}", "HF_HOME": tmp_path / "hub"}
-        done = quoth(
-            "add", examples / "course/notes.md", status=1, cwd=tmp_path, QUOTH_CACHE=tmp_path / "cache", **hub
-        )
+    offline = {"HF_HUB_OFFLINE": 1, "HF_HOME": tmp_path / "hub", "QUOTH_CACHE": tmp_path / "cache"}
+    done = quoth("add", examples / "course/notes.md", status=1, cwd=tmp_path, **offline)
     (line,) = done.stderr.splitlines()
     assert "Cannot download the model intfloat/e5-small-v2" in line and "QUOTH_MODELS" in line
 

@@ -5,18 +5,12 @@ from contextlib import closing
 
 import pytest
 from caption_files import srt, vtt
-from recordings import ffmpeg, speak
+from recordings import ffmpeg
 
 from quoth import Library, LibraryError, UnknownSourceError, progress
 
 WALRUS = srt("The walrus has two tusks.", "It lives on the ice.")
 OTTER = srt("The otter floats on its back.")
-
-
-@pytest.fixture(scope="module")
-def speech(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("speech")
-    return ffmpeg(folder / "talk.m4a", "-i", speak(folder / "talk.wav"))
 
 
 def found(library, words):
@@ -112,6 +106,31 @@ def test_files_that_swap_their_contents_swap_their_words(library, course):
     assert (found(library, "otter"), found(library, "walrus")) == (["course/a.srt"], ["course/b.srt"])
 
 
+def test_recordings_that_are_renumbered_are_not_transcribed_again(library, course, speech):
+    shutil.copy(speech, course / "1.m4a")
+    ffmpeg(course / "2.m4a", "-i", speech, "-t", 3)
+    first, second = library.add(course, model="tiny").added
+    (course / "2.m4a").rename(course / "3.m4a")
+    (course / "1.m4a").rename(course / "2.m4a")
+    assert not add_and_list_transcribed(library, course)[1]
+    assert [(s.id, s.path.name) for s in library.sources()] == [(first.id, "2.m4a"), (second.id, "3.m4a")]
+
+
+def test_a_read_only_folder_with_odd_names_is_left_as_it_is(library, course):
+    name = "Café <script> '; DROP TABLE sources; --.srt"
+    (course / name).write_text(WALRUS)
+    course.chmod(0o555)
+    library.add(course)
+    assert library.ask("'; DROP TABLE sources; -- walrus tusks").answers[0].source == f"course/{name}"
+    assert [path.name for path in course.iterdir()] == [name]
+
+
+def test_a_list_of_terms_is_taken_to_be_in_the_language_of_the_course(library, course):
+    (course / "a.srt").write_text(WALRUS)
+    (course / "glossary.txt").write_text("pinniped\nodobenid\nvibrissae\nblubber\n" * 10)
+    assert [source.language for source in library.add(course).added] == ["en", "en"]
+
+
 def test_a_missing_recording_is_reported_and_its_words_kept(library, course, speech):
     shutil.copy(speech, course)
     library.add(course, model="tiny")
@@ -174,13 +193,14 @@ def test_litter_and_other_programs_files_are_passed_over(course):
     assert report.skipped == (course / "package.json",)
 
 
-def test_a_library_moved_with_its_course_finds_the_files(tmp_path, course):
+def test_a_library_moved_with_its_course_finds_the_files(tmp_path, course, speech):
     (course / "talk.srt").write_text(WALRUS)
+    shutil.copy(speech, course)
     with Library(course / ".quoth") as library:
         library.add(course)
     moved = course.rename(tmp_path / "moved")
     with Library(moved / ".quoth") as library:
-        assert [source.path for source in library.sources()] == [moved / "talk.srt"]
+        assert [source.path for source in library.sources()] == [moved / "talk.m4a"]
         assert not library.add(moved).added
 
 

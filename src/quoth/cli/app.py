@@ -10,9 +10,11 @@ from quoth.cli import (
     domain,
     eval_lectures,
     eval_requests,
+    eval_speech,
     publish,
     serve,
     sources,
+    train,
     transcribe,
 )
 
@@ -61,4 +63,9 @@ app.add_typer(domain.app, name="domain")
 measuring = typer.Typer(help="Measure Quoth on your own questions.", no_args_is_help=True)
 measuring.command()(eval_lectures.lectures)
 measuring.command()(eval_requests.requests)
+measuring.command()(eval_speech.speech)
 app.add_typer(measuring, name="eval")
+
+training = typer.Typer(help="Train a model on your own labelled questions.", no_args_is_help=True)
+training.command()(train.reader)
+app.add_typer(training, name="train")

@@ -45,6 +45,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def _is_slow(step: progress.Step) -> bool:
+    """A recording that fails at once gets only its error."""
+    return step.done > 0 if step.activity == "transcribing" else step.activity not in ("indexing", "checking")
+
+
 class _Bars:
     """A bar for each job under way. Without a terminal, a line as each slow one begins."""
 
@@ -60,7 +65,7 @@ class _Bars:
         with self._lock:
             if sys.stderr.isatty():
                 self._draw(key, label, step)
-            elif key not in self._announced and step.activity not in ("indexing", "checking"):
+            elif key not in self._announced and _is_slow(step):
                 self._announced.add(key)
                 tell(label)
 

@@ -31,10 +31,9 @@ class Checking:
         self._repaired: list[str] = []
         self._problems: list[str] = []
 
-    def run(self) -> CheckReport:
-        self._repaired += [
-            f"The cached model {name} was damaged, and is built again." for name in cache.purge()
-        ]
+    def run(self, models: bool) -> CheckReport:
+        for name in cache.purge() if models else ():
+            self._repaired.append(f"The cached model {name} was damaged, and is built again.")
         if self._file_is_sound():
             for source_id in integrity.stray_sources(self._database):
                 self._passages.replace(source_id, (), ())

@@ -131,7 +131,10 @@ class Shelf:
         stamp = self._sources.fingerprint(source.id).stamp
         if (source.state, source.name, stamp) == (State.READY, name, version.stamp):
             return source
-        return self._updated(source.id, state=State.READY, error=None, stamp=version.stamp, name=name)
+        # With its path, so that a copy of a library lets go of the files from which it was copied.
+        return self._updated(
+            source.id, state=State.READY, error=None, stamp=version.stamp, name=name, path=version.item.path
+        )
 
     def _move(self, source_id: int, item: Item) -> Source:
         return self._updated(source_id, path=item.path, name=item.name, kind=item.kind)

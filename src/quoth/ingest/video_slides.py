@@ -54,6 +54,7 @@ class VideoSlides:
         stamp, digest = self._sources.fingerprint(screen_id)
         if digest != version.digest:
             self._sources.delete(screen_id)
+            self._cut_again(recording)
         elif stamp != version.stamp:
             self._sources.update(screen_id, stamp=version.stamp)
         return digest == version.digest
@@ -80,5 +81,10 @@ class VideoSlides:
                 language=language,
                 warnings=shown.warnings,
             )
-        if shown.words and recording.language:  # Its spoken passages must now end where the slides change.
-            indexer.refresh(recording.id)
+        if shown.words:
+            self._cut_again(recording)
+
+    def _cut_again(self, recording: Source) -> None:
+        """Spoken passages end where the slides change. Words that are yet to come are cut when they do."""
+        if recording.state is State.READY:
+            Indexer(self._database).refresh(recording.id)

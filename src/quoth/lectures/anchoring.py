@@ -24,6 +24,8 @@ NEAR_WORDS = 15
 GUESSES = 3
 OWN_WEIGHT = 1.5
 """An edit's own letters count for more than those around it, so that it takes in no neighbour."""
+NEIGHBOUR_COST = 3
+"""In letters, for each end at which the word next to a place is not the one that was there."""
 ALIKE = 0.5
 """Of letters in common. Unrelated words have about 0.2."""
 SAME = 0.9
@@ -91,7 +93,7 @@ class _Fit(NamedTuple):
 class _Finder:
     def __init__(self, words: Sequence[Word], same_sound: bool) -> None:
         self._words, self._same_sound = words, same_sound
-        plain = [letters(word.text) for word in words]
+        self._plain = plain = [letters(word.text) for word in words]
         self._text, self._offsets = "".join(plain), [0, *accumulate(map(len, plain))]
         self._pairs: dict[tuple[str, str], list[int]] = defaultdict(list)
         for position, pair in enumerate(pairwise(plain)):
@@ -147,6 +149,8 @@ class _Finder:
         before = letters(edit.anchor.before)[-CONTEXT_LETTERS:]
         after = letters(edit.anchor.after)[:CONTEXT_LETTERS]
         spellings = letters(edit.anchor.original), letters(edit.text)
+        previous = [*map(letters, edit.anchor.before.split()[-1:])]
+        following = [*map(letters, edit.anchor.after.split()[:1])]
         count = len(self._words)
         first_guess, end_guess = (min(max(at, 0), count) for at in guess)
         for first in range(max(first_guess - SLACK_WORDS, 0), min(first_guess + SLACK_WORDS, count) + 1):
@@ -159,7 +163,9 @@ class _Finder:
                 )
                 yield _Fit(
                     OWN_WEIGHT * min(Levenshtein.distance(own, spelling) for spelling in spellings)
-                    + sum(Levenshtein.distance(*side) for side in sides),
+                    + sum(Levenshtein.distance(*side) for side in sides)
+                    + NEIGHBOUR_COST * (self._plain[max(first - 1, 0) : first] != previous)
+                    + NEIGHBOUR_COST * (self._plain[end : end + 1] != following),
                     range(first, end),
                     max(Levenshtein.normalized_similarity(own, spelling) for spelling in spellings),
                     max(Levenshtein.normalized_similarity(*side) for side in sides),

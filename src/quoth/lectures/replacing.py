@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from quoth.lectures.revising import Rewrite
+from quoth.lectures.sentences import ends_in_stop
 from quoth.transcript import Word, text_of
 
 SHORTEST_AFTER_ELISION = 4
@@ -21,7 +22,8 @@ def rewrites(words: Sequence[Word], old: str, new: str) -> Iterator[Rewrite]:
     starts = [0, *accumulate(len(word.text) + 1 for word in words)]
     for match in re.finditer(pattern, text_of(words), re.IGNORECASE if any_case else re.NOFLAG):
         place = range(bisect_right(starts, match.start()) - 1, bisect_right(starts, match.end()))
-        opens_sentence = any_case and new == new.lower() and match[2][0].isupper() and match[2][1:].islower()
-        text = match[1] + (new[:1].upper() + new[1:] if opens_sentence else new) + match[3] if new else ""
+        opens_sentence = not place.start or ends_in_stop(words[place.start - 1].text)
+        keeps_capital = opens_sentence and any_case and new == new.lower() and match[2][0].isupper()
+        text = match[1] + (new[:1].upper() + new[1:] if keeps_capital else new) + match[3] if new else ""
         if text != match[0] or old == new:
             yield place, text

@@ -130,13 +130,11 @@ class Suggester:
     def _related(self, word: str, term: str) -> bool:
         """Forms of one word, or a word and the same with something before or after it."""
         shorter, longer = sorted((word, term), key=len)
+        if shorter in longer or _sound(word) == _sound(term):
+            return shorter in longer
         roots = [stem(each, self._language) for each in (word, term)]
         differ_in_ending = len(shorter) >= SHORTEST_MISSPELT and longer.startswith(shorter[:-1])
-        return (
-            shorter in longer
-            or differ_in_ending
-            or any(all(r.startswith(root) for r in roots) for root in roots)
-        )
+        return differ_in_ending or any(all(r.startswith(root) for r in roots) for root in roots)
 
     def _alike_phrases(self, texts: Iterable[Text]) -> Iterator[tuple[str, list[Use], str]]:
         by_consonants = defaultdict(list)

@@ -1,0 +1,48 @@
+import shutil
+
+import pytest
+from caption_files import srt
+from recordings import samples_of
+
+from quoth.speech.recogniser import Recogniser
+
+
+@pytest.fixture
+def given(monkeypatch):
+    """All that was in each lexicon that the real recogniser was given."""
+    lexicons = []
+
+    def noting(method):
+        def call(*arguments):
+            lexicon = arguments[-1]
+            lexicons.append(
+                " ".join([*lexicon.texts, *(value for each in lexicon.classes for value in each)])
+            )
+            return method(*arguments)
+
+        return call
+
+    for name in ("hear", "transcribe"):
+        monkeypatch.setattr(Recogniser, name, noting(getattr(Recogniser, name)))
+    return lexicons
+
+
+def test_what_was_written_or_corrected_is_the_vocabulary_and_a_class_gets_the_published_part(
+    library, course, speech, given, monkeypatch
+):
+    monkeypatch.setitem(vars(library), "_recogniser", Recogniser("tiny"))
+    (course / "notes.md").write_text("The walrus is a pinniped.")
+    (course / "marks.csv").write_text("Student,Mark\nAda Example,71\n")
+    (course / "old.srt").write_text(srt("The otter has a coat of fir."))
+    library.add(course)
+    library.replace("fir", "underfur")
+    shutil.copy(speech, course)
+    library.add(course, model="tiny")
+    library.hear(samples_of(speech))
+    library.publish("notes.md")
+    library.hear(samples_of(speech), published_only=True)
+
+    transcribing, owner, student = given
+    assert all(text in transcribing for text in ("pinniped", "Ada Example", "underfur"))
+    assert "otter" not in transcribing and owner == transcribing
+    assert student == "The walrus is a pinniped."
