@@ -4,10 +4,8 @@ python training/calibrate.py english|multilingual DATA PREPARED
 """
 
 import json
-import pickle
 import sys
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +18,7 @@ from quoth import Library
 from quoth.lectures.answering import Lectures
 from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
 from quoth.lectures.indexing import Indexer
-from quoth.lectures.suites import ENGLISH, SUITES, WEIGHTS
+from quoth.lectures.suites import SUITES, WEIGHTS
 from quoth.store.database import Database
 
 ANSWERABLE_DECLINED = 0.085
@@ -85,12 +83,14 @@ def is_right(row, span):
 
 def calibrate(rows):
     mixing = fit_mixing(rows)
-    chosen = [list(islice(ranked(row["candidates"], mixing), 1)) for row in rows]
-    signs = [best[0][1] for best in chosen]
+    spans, signs = zip(*(next(ranked(row["candidates"], mixing)) for row in rows), strict=True)
     covered = fit_logistic(signs, [bool(row["golds"]) for row in rows])
-    right = fit_logistic(signs, [is_right(row, best[0][0]) for row, best in zip(rows, chosen, strict=True)])
-    answerable = [probability(covered, each) for row, each in zip(rows, signs, strict=True) if row["golds"]]
-    return Calibration(mixing, covered, right, float(np.quantile(answerable, ANSWERABLE_DECLINED)))
+    answerable = [at for at, row in enumerate(rows) if row["golds"]]
+    right = fit_logistic(
+        [signs[at] for at in answerable], [is_right(rows[at], spans[at]) for at in answerable]
+    )
+    chances = [probability(covered, signs[at]) for at in answerable]
+    return Calibration(mixing, covered, right, float(np.quantile(chances, ANSWERABLE_DECLINED)))
 
 
 def answered(suite, data, prepared):
@@ -109,8 +109,6 @@ def answered(suite, data, prepared):
 
 def main(suite, data, prepared):
     rows = list(answered(suite, data, prepared))
-    if suite is ENGLISH:
-        rows += pickle.loads((prepared / "english-held-out.pickle").read_bytes())
     fitted = json.dumps(asdict(calibrate(rows)), indent=1)
     (WEIGHTS / f"{suite.name}-calibration.json").write_text(f"{fitted}\n")
 

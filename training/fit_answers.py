@@ -1,12 +1,8 @@
 """Fit the adapters of the embedder, the reranker and the reader.
 
-    python training/fit_answers.py english|multilingual PREPARED OUTPUT
-
-The largest real course is first answered by adapters fitted on the others, for `calibrate.py`. The English
-adapters that ship are then fitted on them all; the multilingual ones are those of that first fit.
+python training/fit_answers.py english|multilingual PREPARED OUTPUT
 """
 
-import pickle
 import random
 import sys
 from pathlib import Path
@@ -18,10 +14,8 @@ from embedding import retrieve, train_embedder
 
 from examples import ANSWERS_AT, HOLDS_ANSWER, gold_overlap, load, share_held
 from quoth.lectures import reading, spans, windows
-from quoth.lectures.choosing import Candidates
-from quoth.lectures.suites import ENGLISH, SUITES
+from quoth.lectures.suites import SUITES
 
-HELD_OUT = "sicp-later"
 NEGATIVES = 11
 TARGET_SHARPNESS = 20
 """A span's share of the target falls by this many nats as its F1 falls from 1 to 0."""
@@ -112,25 +106,9 @@ def reader_loss(model, batch):
     return torch.stack(losses).mean()
 
 
-@torch.no_grad()
-def answer(reader, examples):
-    """Each question's candidates, as the product would have them."""
-    for first in range(0, len(examples), 32):
-        batch = examples[first : first + 32]
-        ranked = [(row["places"][: reading.RERANKED], row["scores"][: reading.RERANKED]) for row in batch]
-        chosen = [
-            windows.choose(reading.reading_order(*hits), row["course"].sentences)
-            for row, hits in zip(batch, ranked, strict=True)
-        ]
-        for row, hits, scored in zip(batch, ranked, read(reader, batch, chosen), strict=True):
-            parts = [reading.candidates(runs, s.cpu().numpy(), *hits, row["evidence"]) for runs, s in scored]
-            yield {key: row[key] for key in ("name", "id", "golds")} | {
-                "candidates": Candidates.joined(parts)
-            }
-
-
-def train(suite, examples):
+def main(suite, prepared, output):
     seed(0)
+    examples = load(prepared / f"{suite.name}.json")
     embedder = train_embedder(suite, examples)
     retrieve(embedder, suite, examples)
 
@@ -148,25 +126,9 @@ def train(suite, examples):
         return reader_loss(reader, batch) + (reranker_loss(reader, batch[::2]) / 2 if shared else 0)
 
     fit(reader, examples, loss_of, **READER)
-    return embedder, reranker, reader
-
-
-def save(suite, embedder, reranker, reader, output):
     embedder.save(output / suite.adapter_file("embedder"))
     reranker.save(output / suite.adapter_file("reranker"))
     reader.save(output / suite.adapter_file("reader"), **{"spans.weight": reader.span_weights})
-
-
-def main(suite, prepared, output):
-    examples = load(prepared / f"{suite.name}.json")
-    embedder, reranker, reader = models = train(suite, [row for row in examples if row["name"] != HELD_OUT])
-    if suite is ENGLISH:
-        held_out = [row for row in examples if row["name"] == HELD_OUT]
-        retrieve(embedder, suite, held_out)
-        rerank(reranker, held_out)
-        (prepared / "english-held-out.pickle").write_bytes(pickle.dumps(list(answer(reader, held_out))))
-        models = train(suite, examples)
-    save(suite, *models, output)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def prepare(suite, library, rows):
             bm25, known = Retriever(database).by_words(question, language, sources, np.array(ids))
             best = np.argsort(-bm25)[:KEPT_BM25]
             found = {"bm25": [best.tolist(), bm25[best].tolist(), float(np.median(bm25))], "known": known}
-            questions.append({"id": row.get("id"), "question": question, "golds": row["golds"], **found})
+            questions.append({"question": question, "golds": row["golds"], **found})
     sentences = {
         source.id: [
             (
@@ -110,7 +110,7 @@ def prepare(suite, library, rows):
 def main(suite, data, prepared):
     courses = {}
     for course in [*sorted(path.stem for path in (HERE / "labels").iterdir()), "squad2"]:
-        if any(course in kept for kept in CALIBRATION.values()):
+        if course in CALIBRATION["english"] + CALIBRATION["multilingual"]:
             continue
         with Library(prepared / f"{course}.quoth") as library:
             if course == "squad2":

@@ -99,11 +99,9 @@ class Lectures:
             for row, signs in chosen:
                 source, (first, end) = by_id[candidates.sources[row]], candidates.words[row].tolist()
                 around = self._words.overlapping(source.id, first - CONTEXT_WORDS, end + CONTEXT_WORDS)
-                confidence = round(choosing.probability(fitted.right, signs), 3)
-                quotes.append(
-                    Quote(**asdict(moment(source, around, range(first, end))), confidence=confidence)
-                )
-        return _Found(choosing.probability(fitted.covered, chosen[0][1]) >= fitted.decline_below, quotes)
+                found = moment(source, around, range(first, end))
+                quotes.append(Quote(**asdict(found), confidence=fitted.confidence(signs)))
+        return _Found(fitted.covers(chosen[0][1]), quotes)
 
     def candidates(
         self, question: str, language: str, sources: Sequence[Source], suite: Suite, top: int

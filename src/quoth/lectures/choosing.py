@@ -18,9 +18,9 @@ from quoth.lectures.suites import WEIGHTS
 from quoth.models.checkpoint import Floats
 
 WHOLE_SHARE = 0.8
-WHOLE_WORTH = 0.2
+WHOLE_WORTH = 0.1
 """What holding that share of the answer is worth, beside word F1: too many words beat too few."""
-IN_TIME_WORTH = 0.2
+IN_TIME_WORTH = 0.25
 LEAD_IN_WORDS = 22
 """What it is worth that playback reaches the answer within about ten seconds."""
 UNFINISHED_COST = 0.15
@@ -59,8 +59,14 @@ class Calibration:
     covered: list[float]
     """Logistic weights over `signs`: that the course answers the question at all."""
     right: list[float]
-    """The same, that this span answers it."""
+    """The same, that this span is the answer if there is one."""
     decline_below: float
+
+    def covers(self, signs: Sequence[float]) -> bool:
+        return probability(self.covered, signs) >= self.decline_below
+
+    def confidence(self, signs: Sequence[float]) -> float:
+        return round(probability(self.covered, signs) * probability(self.right, signs), 3)
 
 
 @cache
