@@ -25,6 +25,7 @@ def test_an_evening_of_corrections(run, library):
         "until you add --apply" in run("replace", "List", "Lisp").stderr and len(library.corrections()) == 1
     )
     assert "Replaced in 2 places" in run("replace", "List", "Lisp", "--apply").stderr
+    run("suggest", "--accept", "eigen value", "--skip", "1", status=2)
     run("suggest", "--accept", "eigen value")
     assert library.transcript("talk").text == "We write in Lisp. So Lisp finds each eigenvalue. Use Lisp."
     assert "in 2 places" in run("undo", 2).stdout

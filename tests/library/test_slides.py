@@ -88,6 +88,7 @@ def test_words_on_screen_are_found_under_the_recording_and_kept_apart(lecture):
     assert 9 <= moment.start < 20
     best = lecture.ask("What is the sampling theorem also called?").answers[0]
     assert best.on_screen and "Kotelnikov" in best.text
+    assert lecture.ask("Who is Kotelnikov?").answered and not lecture.ask("Who is Shannon?").answered
     assert "Kotelnikov" in lecture.transcript(source, on_screen=True).text
     assert "Kotelnikov" not in lecture.export(source) and lecture.searched() is None
 

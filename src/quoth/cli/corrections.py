@@ -54,7 +54,7 @@ def _chosen(places: Sequence[Change], at: str | None, number: int | None) -> Cha
             raise UsageError(f"Those words are not within {NEAR_S} s of {clock(time)}.")
         return place
     if (number is None and len(places) > 1) or (number or 1) > len(places):
-        presenting.changes(places)
+        presenting.changes(places, numbered=True)
         raise UsageError(f"Those words are in {count(len(places), 'place')}. Pick one with --at or --nth.")
     return places[(number or 1) - 1]
 
@@ -92,6 +92,7 @@ def suggest(
     library: LibraryOption = DEFAULT_LIBRARY,
     within: ScopeOption = None,
     accept: Annotated[str | None, typer.Option(metavar="OLD", help="Apply the suggestion for this.")] = None,
+    skip: Annotated[str, typer.Option(metavar="N,N", help="But not at the places with these numbers.")] = "",
     as_json: JsonOption = False,
 ) -> None:
     """List words that were probably misheard, going by the rest of the course."""
@@ -100,7 +101,7 @@ def suggest(
         if accept is not None:
             if not (chosen := next((each for each in suggestions if each.old == accept), None)):
                 raise UsageError(f'Nothing is suggested for "{accept}". `quoth suggest` shows what is.')
-            made = opened.replace(chosen.old, chosen.new, within=within, only=chosen.places)
+            made = opened.replace(chosen.old, chosen.new, within=within, only=_without(chosen.places, skip))
             _show(made, _replaced(made), as_json)
             return
     if as_json:
@@ -108,8 +109,20 @@ def suggest(
         return
     for each in suggestions:
         print(printable(f'"{each.old}" → "{each.new}" in {count(len(each.changes), "place")}: {each.reason}'))
-        presenting.changes(each.changes, indent="  ")
-    tell("Apply one with `quoth suggest --accept OLD`." if suggestions else "There is nothing to suggest.")
+        presenting.changes(each.changes, numbered=True)
+    tell(
+        "Apply one with `quoth suggest --accept OLD [--skip N,N]`."
+        if suggestions
+        else "There is nothing to suggest."
+    )
+
+
+def _without(places: Sequence[tuple[int, int]], numbers: str) -> list[tuple[int, int]]:
+    skipped = set(numbers.replace(",", " ").split())
+    numbered = {str(number): place for number, place in enumerate(places, 1)}
+    if unknown := skipped - numbered.keys():
+        raise UsageError(f'"{min(unknown)}" is not the number of a place: they go from 1 to {len(places)}.')
+    return [place for number, place in numbered.items() if number not in skipped]
 
 
 def doubts(
@@ -135,9 +148,7 @@ def corrections(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = 
     for each in made:
         print(printable(f'{each.id}. "{each.old}" → "{each.new}" in {count(len(each.changes), "place")}'))
         # Those that do not show come first: they are what needs looking at.
-        presenting.changes(
-            sorted(each.changes, key=lambda c: c.words is not None)[:PLACES_SHOWN], indent="  "
-        )
+        presenting.changes(sorted(each.changes, key=lambda c: c.words is not None)[:PLACES_SHOWN])
         if len(each.changes) > PLACES_SHOWN:
             print(f"  and {len(each.changes) - PLACES_SHOWN:,} more")
     if not made:

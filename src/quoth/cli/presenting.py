@@ -56,9 +56,10 @@ def doubts(found: Sequence[Moment]) -> None:
         _in_context(out, _place(moment), moment, f"[{moment.text}]")
 
 
-def changes(found: Sequence[Change], indent: str = "") -> None:
+def changes(found: Sequence[Change], *, numbered: bool = False) -> None:
     out = console()
-    for change in found:
+    for number, change in enumerate(found, 1):
+        indent = f"{number:4}  " if numbered else "  "
         why = "its source was removed" if change.source_id is None else "covered, or its place is gone"
         note = "" if change.words is not None else f" (does not show: {why})"
         _in_context(out, indent + _at(change), change, f"[{change.old} → {change.new}]{note}")

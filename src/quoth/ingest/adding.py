@@ -117,9 +117,9 @@ class Adding:
         item, encoding = task.version.item, self._settings.encoding
         with self._failing_alone(task.source):
             if not item.kind.has_words:
-                with self._database.writing():
-                    if self._sources.get(task.source.id):  # It may have been removed meanwhile.
-                        self._finish(task, self._tables.add(task.source.id, item.path, encoding))
+                # In two transactions, or others would wait while a sheet is read or a model downloaded.
+                if self._sources.get(task.source.id):  # It may have been removed meanwhile.
+                    self._finish(task, self._tables.add(task.source.id, item.path, encoding))
                 return []
             try:
                 is_slides = item.kind is Kind.SLIDES

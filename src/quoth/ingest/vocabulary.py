@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from quoth.source import Kind, Source, State
 from quoth.speech.lexicon import Lexicon
-from quoth.store.corrections import CorrectionStore
+from quoth.store.corrections import CorrectionStore, uppermost
 from quoth.store.database import Database
 from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
@@ -32,16 +32,15 @@ class Vocabulary:
         return lexicon
 
     def _texts(self, sources: Sequence[Source]) -> Iterator[str]:
-        words, corrections, screens = (
-            WordStore(self._database),
-            CorrectionStore(self._database),
-            self._sources.screens(),
-        )
+        words, corrections = WordStore(self._database), CorrectionStore(self._database)
+        screens = self._sources.screens()
+        # talk.txt is most likely what some recogniser made of talk.mp4.
+        transcripts = {f"{s.path.stem}.txt" for s in self._sources.all() if s.kind is Kind.RECORDING}
         # A recording lends its slides and corrections even while it waits to be heard.
         for source in (source for source in sources if source.state is not State.FAILED):
             if screen := screens.get(source.id):
                 yield from (sentence.text for sentence in words.sentences(screen.id))
-            if source.state is State.READY and source.is_written:
+            if source.state is State.READY and source.is_written and source.path.name not in transcripts:
                 yield from (sentence.text for sentence in words.sentences(source.id))
             elif source.corrections:
-                yield from (edit.text for edit in corrections.edits(source.id))
+                yield from (edit.text for _, edit in uppermost(corrections.edits(source.id)))

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from quoth.lectures.anchoring import anchor_at, letters
-from quoth.store.corrections import Edit
+from quoth.store.corrections import Edit, uppermost
 from quoth.transcript import Break, Sentence, Word, text_of, words_of
 
 Rewrite = tuple[range, str]
@@ -25,7 +25,7 @@ class Revised:
         self.places: dict[Edit, range] = {}
         """Where each edit that shows now stands."""
         done = 0
-        for replaced, edit in _uppermost(edits):
+        for replaced, edit in uppermost(edits):
             self._keep(range(done, replaced.start))
             first = len(self.words)
             for donor, word in _retimed(self._original_words[replaced.start : replaced.stop], edit.text):
@@ -87,16 +87,6 @@ class Revised:
             opens = Break.PARAGRAPH
         self.words.append(word._replace(opens=opens))
         self._donors.append(donor)
-
-
-def _uppermost(edits: Sequence[Edit]) -> list[tuple[range, Edit]]:
-    taken: set[int] = set()
-    showing = []
-    for edit in reversed(edits):
-        if edit.words and taken.isdisjoint(edit.words):
-            taken.update(edit.words)
-            showing.append((edit.words, edit))
-    return sorted(showing, key=lambda pair: pair[0].start)
 
 
 def _retimed(old: Sequence[Word], text: str) -> Iterator[tuple[int, Word]]:

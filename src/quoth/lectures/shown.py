@@ -19,34 +19,34 @@ def answer(question: str, sources: Sequence[Source], top: int, ask: Callable[[li
     """Slides are asked apart, or a slide and the speech that it goes with would share one confidence."""
     if all(source.kind is not Kind.SLIDES for source in sources):
         return ask(list(sources))
-    scoped = scope.mentioned(question, sources)[1]
+    asked, scoped = scope.mentioned(question, sources)
     said = [source for source in scoped if source.kind is not Kind.SLIDES]
-    shown = [source for source in scoped if source.kind is Kind.SLIDES]
-    if not said or not shown:
-        return ask(list(scoped or sources))
-    spoken, slides = ask(said), ask(shown)
-    quotes = sorted(_quotes(spoken) + _quotes(slides), key=lambda quote: -quote.confidence)
-    if spoken.answered or slides.answered:
-        languages = {source.id: source.language or "" for source in said}
-        speech_leads = spoken.answered and not (
-            slides.answered
-            and _adds_to(_quotes(slides)[0], best := _quotes(spoken)[0], languages[best.source_id])
-        )
-        first = _quotes(spoken if speech_leads else slides)[0]
-        quotes.sort(key=lambda quote: quote is not first)
+    if not (shown := [source for source in scoped if source.kind is Kind.SLIDES]):
+        return ask(said or list(sources))
+    spoken, slides = ask(said) if said else Reply(question, False, ()), ask(shown)
+    language = shown[0].language or ""
+    first = _quotes(spoken)[0] if spoken.answered else None
+    for slide in _quotes(slides)[:1]:
+        # The models were fitted on sentences, and doubt a slide even where it names the very thing.
+        names_it = _terms(asked, language) <= _terms(slide.text, language)
+        if (slides.answered and _adds_to(slide, first, language)) if first else (slides.answered or names_it):
+            first = slide
+    quotes = sorted(_quotes(spoken) + _quotes(slides), key=lambda each: (each is not first, -each.confidence))
     ceilings = accumulate((quote.confidence for quote in quotes), min)
     ranked = [replace(quote, confidence=ceiling) for quote, ceiling in zip(quotes, ceilings, strict=True)]
-    return Reply(question, spoken.answered or slides.answered, tuple(ranked[:top]))
+    return Reply(question, first is not None, tuple(ranked[:top]))
 
 
 def _quotes(reply: Reply) -> list[Quote]:
     return [each for each in reply.answers if isinstance(each, Quote)]
 
 
+def _terms(text: str, language: str) -> set[str]:
+    return {stem(token, language) for token in content_tokens(text, language)}
+
+
 def _adds_to(slide: Quote, spoken: Quote, language: str) -> bool:
-    written, said = (
-        {stem(token, language) for token in content_tokens(text, language)}
-        for text in (slide.text, f"{spoken.before} {spoken.text} {spoken.after}")
-    )
+    written = _terms(slide.text, language)
+    said = _terms(f"{spoken.before} {spoken.text} {spoken.after}", language)
     repeats = len(written & said) >= REPEATED_SHARE * len(written)
     return not repeats and slide.confidence >= spoken.confidence + CLEARLY_SURER

@@ -34,6 +34,17 @@ class Edit(NamedTuple):
     anchor: Anchor
 
 
+def uppermost(edits: Sequence[Edit]) -> list[tuple[range, Edit]]:
+    """The edits that no later one overlaps, with their places, in the order of those."""
+    taken: set[int] = set()
+    showing = []
+    for edit in reversed(edits):
+        if edit.words and taken.isdisjoint(edit.words):
+            taken.update(edit.words)
+            showing.append((edit.words, edit))
+    return sorted(showing, key=lambda pair: pair[0].start)
+
+
 def _edit(row: Any) -> Edit:
     correction_id, first, end, shown, text, anchor = row
     return Edit(
