@@ -3,6 +3,7 @@
 import argparse
 import json
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from quoth.transcript import text_of
 TRAINING = Path(__file__).parent.parent / "training"
 # Tutorials' answers are longer than a short passage.
 LEFT_OUT = ("italian", "tutorials")
+SPOKEN = ("biology", "economics", "history", "statistics")
+"""These get a recording by eSpeak NG beside each document, for training on recognised text."""
 
 
 def lay_out(labels, documents, folder):
@@ -21,6 +24,14 @@ def lay_out(labels, documents, folder):
     for path in documents:
         shutil.copyfile(path, folder / "documents" / path.name)
         words[path.name] = read_transcript(path).words
+        if labels.stem in SPOKEN:
+            recording = folder / "documents" / f"{path.stem}.wav"
+            subprocess.run(
+                ["espeak-ng", "--stdin", "-v", "en-us", "-w", recording],
+                input=text_of(words[path.name]),
+                text=True,
+                check=True,
+            )
     lines = []
     for _, row in read_rows(labels):
         answers = []

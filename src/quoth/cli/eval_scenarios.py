@@ -1,0 +1,105 @@
+"""eval scenarios."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from quoth.cli.options import JsonOption
+from quoth.cli.terminal import count, print_json, printable, tell
+from quoth.cli.train import PAPER, EpochsOption, SeedOption, describe, read_folders
+from quoth.lectures.paper import require_torch
+from quoth.lectures.paper.settings import Settings
+
+if TYPE_CHECKING:
+    from quoth.evaluation.bootstrap import Estimate
+    from quoth.evaluation.scenario_table import Table
+
+RECOGNISERS = ["tiny", "base", "small"]
+"""In place of the paper's three acoustic models."""
+COLUMN_WIDTH = 22
+
+
+def scenarios(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The test course: captions, recordings and questions.jsonl.")
+    ],
+    train: Annotated[
+        list[Path] | None, typer.Argument(metavar="[TRAIN]...", help="Courses on which to train MatchLSTM.")
+    ] = None,
+    work: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep models and transcripts here, to resume from.")
+    ] = None,
+    recogniser: Annotated[
+        list[str], typer.Option(metavar="M", help="Give it for each column.")
+    ] = RECOGNISERS,
+    train_recogniser: Annotated[str, typer.Option(metavar="M", help="For TRAIN's recordings.")] = "base",
+    epochs: EpochsOption = PAPER.epochs,
+    adapt: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Make the other readers from the short one, in N epochs."),
+    ] = None,
+    seed: SeedOption = PAPER.seed,
+    as_json: JsonOption = False,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it: .png, .svg or .pdf.")] = None,
+) -> None:
+    """Score short, long and window passages, known and selected, on reference and recognised text."""
+    from quoth.evaluation import plots
+    from quoth.evaluation.scenario_table import TITLES
+    from quoth.evaluation.scenarios import Plan, run_scenarios
+
+    plots.check_plot(plot)
+    test, *training = read_folders([folder, *(train or ())])
+    if training:
+        require_torch()
+    else:
+        tell("With no course to train on, only the default reader is measured.")
+    recorded = test.recorded()
+    if not recorded:
+        tell(f"{folder}: no labelled captions have a recording beside them, so there is only the reference.")
+    elif left_out := len(test.items) - len(recorded.items):
+        tell(f"{folder}: {count(left_out, 'document')} without a recording left out of every column.")
+
+    with TemporaryDirectory() as scratch:
+        settings = Settings(epochs=epochs, seed=seed)
+        plan = Plan(
+            work or Path(scratch), recogniser, train_recogniser, settings, adapt, lambda e: tell(describe(e))
+        )
+        tables = run_scenarios(test, training, plan)
+    questions = (recorded or test).course.questions
+    answerable = sum(bool(question.answers) for question in questions)
+    if as_json:
+        figures = {
+            name: {
+                row: {column: _json(found) for column, found in cells.items()} for row, cells in table.items()
+            }
+            for name, table in tables.items()
+        }
+        print_json({"answerable": answerable, "unanswerable": len(questions) - answerable, **figures})
+    else:
+        print(f"{count(len(questions), 'question')}, {answerable} answerable. Percent, with 95% intervals.")
+        for name, table in tables.items():
+            _print_table(TITLES[name], table)
+    if plot:
+        selected = {f"{row} selected": cells for row, cells in tables["selected"].items()}
+        plots.plot(
+            plot, {row.replace(" ", "\n"): cells for row, cells in (tables["known"] | selected).items()}, "F1"
+        )
+
+
+def _json(estimate: "Estimate") -> dict[str, float]:
+    return {"value": round(estimate.value, 4), "low": round(estimate.low, 4), "high": round(estimate.high, 4)}
+
+
+def _print_table(title: str, table: "Table") -> None:
+    columns = list(dict.fromkeys(column for cells in table.values() for column in cells))
+    lines = [["", *columns]]
+    for row, cells in table.items():
+        figures = (cells[column] for column in columns)
+        lines.append(
+            [row, *(f"{100 * e.value:.1f} [{100 * e.low:.1f}, {100 * e.high:.1f}]" for e in figures)]
+        )
+    print(f"\n{title}")
+    for first, *rest in lines:
+        print(printable(f"{first:28}{''.join(cell.ljust(COLUMN_WIDTH) for cell in rest)}".rstrip()))
