@@ -88,7 +88,7 @@ def test_a_slide_that_is_shown_again_is_found_at_both_times(course):
 def test_work_is_bounded_when_the_screen_keeps_changing(course, monkeypatch):
     from quoth.ingest import screen_slides
 
-    monkeypatch.setattr(screen_slides, "WORK_SAVED", screen_slides.WORK_RESERVED + 1)
+    monkeypatch.setattr(screen_slides, "WORK_SAVED", 1)
     monkeypatch.setattr(screen_slides, "WORK_PER_SECOND", 0)
     words = ["Sampling", "means", "measuring", "signals", "regularly"]
     typing = [(3, ["Notes", " ".join(words[:count])]) for count in range(1, 6)]

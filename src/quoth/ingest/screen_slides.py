@@ -1,6 +1,5 @@
-"""From the stills of a video to its slides, reading only the lines that are new."""
+"""Reading the stills of a video: only the lines that are new, and no more often than slides need."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -8,10 +7,11 @@ import numpy as np
 
 from quoth.ingest.screen_changes import Still
 from quoth.ingest.screen_pictures import Allowance, Mask, changes
+from quoth.ingest.screen_showings import Showing, slides_of
 from quoth.ingest.screen_text import Box, Image, text_models
 from quoth.models.runtime import workers
-from quoth.sources.slides_deck import Block, Slide, likeness, tidy, without_running_text, words_of
-from quoth.sources.slides_layout import Line, blocks_of, rows_of
+from quoth.sources.slides_deck import tidy, without_running_text, words_of
+from quoth.sources.slides_layout import Line, rows_of
 from quoth.transcript import Word
 
 # Pixels along the longer side: frames are read at no more than the first, and searched at the second,
@@ -19,10 +19,10 @@ from quoth.transcript import Word
 READ_SIDE, SEARCHED_SIDE = 1920, 800
 # Work is counted in lines as long as they are high; searching a whole frame costs as much as this many.
 SEARCH_WORK = 50
-# A slide of 300 characters costs about 150, so this is 90 of them an hour, with 30 in hand.
-WORK_PER_SECOND, WORK_SAVED = 3.75, 4500.0
-# Below this much, what is left is kept for the last state of a screen, just before it is wiped.
-WORK_RESERVED = 1500.0
+# A slide of 300 characters costs about 150, so this is 90 of them an hour, with 20 in hand.
+WORK_PER_SECOND, WORK_SAVED = 3.75, 3000.0
+# As that runs out, readings are kept up to this far apart; less so for a screen that is about to be wiped.
+LONGEST_WAIT_S, LONGEST_WAIT_IF_WIPED_S = 90.0, 20.0
 # A screen is wiped when this share of the thumbnail changes; a bullet is about a tenth of it.
 WIPED_SHARE = 0.03
 # A screen full of code has about 60. More is a texture, or too small to read.
@@ -31,8 +31,6 @@ MOST_LINES = 120
 SAME_LINE_PIXELS, SAME_LINE_LEVELS = 0.5, 64
 # What is searched reaches this share of the height beyond what changed, so that no line is cut.
 BAND_MARGIN = 0.05
-# A slide goes on while this share of its text stays, and across an unsettled spell of this length.
-KEPT_SHARE, BRIDGED_S = 0.6, 15.0
 
 
 class _Seen(NamedTuple):
@@ -49,22 +47,26 @@ class Screen:
         self._waiting: Still | None = None
         self._last_read: Still | None = None
         self._lines: list[_Seen] = []
-        self._showings: list[Slide] = []
+        self._showings: list[Showing] = []
         self.skipped = 0
 
     def show(self, still: Still) -> None:
-        if waiting := self._waiting:
-            is_wiped = changes(waiting.picture, still.picture, still.ignored).mean() > WIPED_SHARE
-            if self._allowance.left(waiting.end) > (0 if is_wiped else WORK_RESERVED):
-                self._read(waiting)
-            else:
-                self.skipped += 1
+        if self._waiting and self._is_due(self._waiting, still):
+            self._read(self._waiting)
+        elif self._waiting:
+            self.skipped += 1
         self._waiting = still
+
+    def _is_due(self, still: Still, following: Still) -> bool:
+        spent = 1 - self._allowance.left(still.end) / WORK_SAVED
+        is_wiped = changes(still.picture, following.picture, following.ignored).mean() > WIPED_SHARE
+        wait = spent**3 * (LONGEST_WAIT_IF_WIPED_S if is_wiped else LONGEST_WAIT_S)
+        return spent < 1 and still.end - (self._last_read.end if self._last_read else 0) >= wait
 
     def words(self) -> tuple[Word, ...]:
         if self._waiting:
             self._read(self._waiting)
-        return words_of(without_running_text(list(_slides(self._showings))))
+        return words_of(without_running_text(list(slides_of(self._showings))))
 
     def _read(self, still: Still) -> None:
         image = _image(still)
@@ -81,8 +83,7 @@ class Screen:
         placed = [
             Line(line.text, *(side / len(image) for side in line.box)) for line in self._lines if line.text
         ]
-        blocks = blocks_of(rows_of(placed))
-        self._showings.append(Slide([block._replace(start=still.start, end=still.end) for block in blocks]))
+        self._showings.append(Showing(still.start, still.end, rows_of(placed)))
 
     def _search(self, still: Still, image: Image, gone: list[Box]) -> list[Box]:
         """The lines in the band of rows that holds whatever has changed."""
@@ -132,38 +133,3 @@ def _covers(outer: Box, inner: Box) -> bool:
     slack = (inner.bottom - inner.top) / 2
     is_level = outer.top < inner.top + slack < outer.bottom
     return is_level and outer.left - slack <= inner.left and inner.right <= outer.right + slack
-
-
-def _slides(showings: list[Slide]) -> Iterator[Slide]:
-    """The steps of a build-up as one slide, in which each block has its own times."""
-    past: list[Block] = []
-    shown: list[Block] = []
-    for showing in [*showings, Slide([])]:
-        if _continues(shown, showing.blocks):
-            starts = {likeness(block.text): block.start for block in shown}
-            past += [block for block in shown if not _lives_on(block, showing.blocks)]
-            shown = [
-                block._replace(start=starts.get(likeness(block.text), block.start))
-                for block in showing.blocks
-            ]
-            continue
-        if shown:
-            yield Slide(sorted(past + shown, key=lambda block: block.start or 0))
-        past, shown = [], showing.blocks
-
-
-def _continues(shown: list[Block], following: list[Block]) -> bool:
-    if not (shown and following) or (following[0].start or 0) - (shown[0].end or 0) > BRIDGED_S:
-        return False
-    body = [block for block in shown if block.is_title or not block.in_margin] or shown
-    kept = sum(len(block.text) for block in body if _lives_on(block, following))
-    return kept >= KEPT_SHARE * sum(len(block.text) for block in body)
-
-
-def _lives_on(block: Block, following: list[Block]) -> bool:
-    """As it is, or as the beginning of a line that was still being typed."""
-    text = likeness(block.text)
-    return any(
-        likeness(other.text) == text if block.is_title else likeness(other.text).startswith(text)
-        for other in following
-    )

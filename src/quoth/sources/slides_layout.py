@@ -45,6 +45,10 @@ class Line(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def in_footer(self) -> bool:
+        return self.top > 1 - MARGIN_SHARE
+
 
 def joined_across(pieces: Iterable[Line]) -> list[Line]:
     """Words, in the order in which they are read, as lines."""
@@ -69,25 +73,25 @@ def rows_of(pieces: Iterable[Line]) -> list[Line]:
     """Pieces of text in no order as lines, from the top down and from left to right."""
     rows: list[list[Line]] = []
     for piece in sorted(pieces, key=lambda piece: piece.top + piece.bottom):
-        if rows and _is_level(rows[-1][0], piece):
+        if rows and is_level(rows[-1][0], piece):
             rows[-1].append(piece)
         else:
             rows.append([piece])
     return joined_across(piece for row in rows for piece in sorted(row, key=lambda piece: piece.left))
 
 
-def _is_level(one: Line, other: Line) -> bool:
+def is_level(one: Line, other: Line) -> bool:
     return min(one.bottom, other.bottom) - max(one.top, other.top) > min(one.height, other.height) / 2
 
 
 def _is_beside(before: Line, piece: Line) -> bool:
     # Right-to-left scripts run the other way.
     gap = max(piece.left - before.right, before.left - piece.right)
-    return _is_level(before, piece) and gap < COLUMN_GAP * max(before.height, piece.height)
+    return is_level(before, piece) and gap < COLUMN_GAP * max(before.height, piece.height)
 
 
-def blocks_of(lines: Sequence[Line]) -> list[Block]:
-    """The title, then the other blocks in the order of their first lines."""
+def blocks_of(lines: Sequence[Line]) -> list[tuple[Block, list[Line]]]:
+    """The title, then the other blocks in the order of their first lines; each with its lines."""
     # A letter by itself labels a diagram, or is part of a word written downwards.
     lines = [line for line in lines if any(map(str.isalnum, line.text)) and len(line.text) > 1]
     if not lines:
@@ -103,7 +107,7 @@ def blocks_of(lines: Sequence[Line]) -> list[Block]:
     title = _title(groups)
     groups.sort(key=lambda group: group is not title)
     return [
-        Block(_joined(group), group is title, min(group[-1].bottom, 1 - group[0].top) < MARGIN_SHARE)
+        (Block(_joined(group), group is title, group[0].in_footer or group[-1].bottom < MARGIN_SHARE), group)
         for group in groups
     ]
 
@@ -120,6 +124,8 @@ def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
     if _BULLET.match(line.text) or _NUMBERED.match(line.text):
         return False
     if len(group) > 1 and line.top - above.top > PARAGRAPH_PITCH * (above.top - group[-2].top):
+        return False
+    if line.in_footer and not above.in_footer and not line.text[0].islower():
         return False
     if _UNFINISHED.search(above.text):
         return True

@@ -74,7 +74,7 @@ def _pages(document: pdfium.PdfDocument, warnings: list[str]) -> Iterator[Slide]
         except pdfium.PdfiumError:
             damaged += 1
         else:
-            yield Slide(blocks_of(lines), page=index + 1)
+            yield Slide([block for block, _ in blocks_of(lines)], page=index + 1)
     if damaged == len(document):
         raise ValueError("is damaged: none of its pages opens; download or export it again")
     if damaged:
