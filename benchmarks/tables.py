@@ -4,6 +4,7 @@
 
 A set is a folder with tables/ and questions.jsonl. Each question's `expect` lists the distinct values of each
 asked column, or is null if the tables cannot answer. The language is detected, whatever the rows say.
+A row with `audio` (see tables_spoken.py) is asked by voice.
 """
 
 import argparse
@@ -37,18 +38,17 @@ def verdict(expected, answer):
     )
 
 
-def measure(library, rows, show):
+def measure(library, rows, folder, show):
     verdicts, milliseconds = {}, []
     for row in rows:
         started = time.perf_counter()
-        answer = library.tables.answer(
-            row["question"], now=datetime.fromisoformat(row.get("now", "2027-03-10"))
-        )
+        question = library.hear(folder / row["audio"]) if "audio" in row else row["question"]
+        answer = library.tables.answer(question, now=datetime.fromisoformat(row.get("now", "2027-03-10")))
         milliseconds.append(1000 * (time.perf_counter() - started))
         result = verdict(row.get("expect"), answer)
         verdicts.setdefault(row.get("language", "en"), Counter())[result] += 1
         if show and result != "right":
-            print(f"  {result}: {row['question']} -> {answer and answer.understood}")
+            print(f"  {result}: {question} -> {answer and answer.understood}")
     shares = {
         language: {
             result: round(100 * counts[result] / counts.total(), 1) for result in ("right", "wrong", "missed")
@@ -75,13 +75,12 @@ def main():
     parser.add_argument("--show", action="store_true", help="list the questions that were not right")
     options = parser.parse_args()
     for folder in options.sets:
-        lines = (options.questions or folder / "questions.jsonl").read_text("utf-8").splitlines()
+        questions = options.questions or folder / "questions.jsonl"
+        rows = [json.loads(line) for line in questions.read_text("utf-8").splitlines()]
         with tempfile.TemporaryDirectory() as place, Library(place) as library:
             for path in (folder / "tables", *options.add):
                 library.add(path)
-            print(
-                folder.name, json.dumps(measure(library, [json.loads(line) for line in lines], options.show))
-            )
+            print(folder.name, json.dumps(measure(library, rows, questions.parent, options.show)))
 
 
 if __name__ == "__main__":

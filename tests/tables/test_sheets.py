@@ -150,3 +150,16 @@ def test_a_database_is_read_whole_and_left_untouched(tmp_path, still_open):
         before = {file: file.read_bytes() for file in tmp_path.iterdir()}
         assert contents(path) == (["a", "b"], [("x", 1)])
         assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_values_for_the_recogniser_are_sayable_bounded_and_in_scope(shelf):
+    staff = shelf.write(
+        "staff.csv", "FullName,Email,Age\nAda Example,ada@example.org,36\nBen Sample,b@example.org,41\n"
+    )
+    shelf.write("parts.csv", "Part,Size\n" + "".join(f"widget {number},1\n" for number in range(3000)))
+    assert shelf.tables.values([staff]) == {
+        "headers": ["staff", "full name", "email", "age"],
+        "staff.FullName": ["Ada Example", "Ben Sample"],
+    }
+    assert 0 < len(shelf.tables.values()["parts.Part"]) < 3000
+    assert shelf.tables.expects("how old is adder", "en", []) is None

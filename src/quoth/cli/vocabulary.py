@@ -22,7 +22,7 @@ VocabularyOption = Annotated[
         "--vocabulary",
         metavar="PATH",
         readable=False,
-        help="Slides, notes, a glossary, captions or tables with the words to expect, or a folder. Repeatable.",
+        help="Slides, notes, a glossary, captions or tables with words to expect, or a folder. Repeatable.",
     ),
 ]
 

@@ -1,5 +1,6 @@
 """Whisper's decoder: one token for each of several windows at a step, with caches that stay in place."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,13 +114,24 @@ class Batch:
         """Take back the row's last tokens, so that others can be fed in their place."""
         places = slice(self._fed[row] - steps, self._fed[row])
         self._fed[row] = places.start
-        return Dropped(places, [state.copy() for state in self._states(row, places)])
+        return self._copies(row, places)
 
     def restore(self, row: int, dropped: Dropped) -> None:
         """Undo `rewind`, and whatever was fed since."""
         for state, kept in zip(self._states(row, dropped.places), dropped.states, strict=True):
             state[...] = kept
         self._fed[row] = dropped.places.stop
+
+    def branch(self, parents: Sequence[int]) -> None:
+        """The first rows go on from these. All hold the same window, and have been fed as many tokens."""
+        places = slice(0, self._fed[parents[0]])
+        moved = {row: parent for row, parent in enumerate(parents) if row != parent}
+        kept = {parent: self._copies(parent, places) for parent in set(moved.values())}
+        for row, parent in moved.items():
+            self.restore(row, kept[parent])
+
+    def _copies(self, row: int, places: slice) -> Dropped:
+        return Dropped(places, [state.copy() for state in self._states(row, places)])
 
     def _states(self, row: int, places: slice) -> list[Floats]:
         return [self._queries[row, :, places], *(cache[:, row, :, places] for cache in self._text)]

@@ -26,6 +26,8 @@ _USUAL_LIKENESS, _PER_LOG_DOUBT, _PER_GAIN, _PER_SCORE = 0.78, 0.063, 0.018, 0.0
 """A trial takes steps, so it needs a likeness that falls with Whisper's doubt of its own words, with the
 language model's gain, and with the score of the term's first token."""
 _LEAST_DOUBT = 0.05
+_SURE = math.log(0.95)
+"""Ordinary words, of a token each, stand if Whisper is this sure: "morning" is not a glossary's "mooring"."""
 _LEAST_GAIN, _MOST_GAIN = 1.5, 14.0
 """With less, the course has no opinion. More is no further reason for a trial."""
 _FLOOR = -12.0
@@ -59,7 +61,7 @@ class _Trial(NamedTuple):
 
 
 class Fusion:
-    """For one window, in one row of a batch. It changes `tokens` and `scores`, to which the decoder appends."""
+    """For one window, in a row of a batch. It changes `tokens` and `scores`, to which the decoder appends."""
 
     def __init__(
         self,
@@ -107,7 +109,10 @@ class Fusion:
         for start, terms in self._starts:
             if not terms.texts or not (heard := self._words(start)):
                 continue
-            doubt = _LEAST_DOUBT - sum(self._scores[start:]) - following_score
+            score = sum(self._scores[start:])
+            if score > _SURE and len(heard) == len(self._tokens) - start:
+                continue
+            doubt = _LEAST_DOUBT - score - following_score
             needed = _USUAL_LIKENESS - _PER_LOG_DOUBT * math.log(doubt)
             for term in proposals(heard, terms, self._language, needed - _PER_GAIN * _MOST_GAIN):
                 before = self._words(start - _CONTEXT_TOKENS, start)

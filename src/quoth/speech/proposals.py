@@ -51,12 +51,19 @@ def proposals(heard: list[str], terms: Terms, language: str, least_likeness: flo
             yield Proposal(text, words, score)
 
 
+def loses_number(heard: Sequence[str], words: Sequence[str]) -> bool:
+    return any(word in _NAMED_NUMBERS or word.isdigit() for word in _named(heard) - _named(words))
+
+
+def _named(words: Sequence[str]) -> set[str]:
+    return {NUMBER_NAMES.get(word, word) for word in words}
+
+
 def _alters_number(heard: Sequence[str], words: Sequence[str]) -> bool:
-    """ "Quiz 3" is as good a term as "Quiz 2", and sounds much like it, so a number is Whisper's to hear."""
-    said, brought = ({NUMBER_NAMES.get(word, word) for word in side} for side in (heard, words))
-    lost = any(word in _NAMED_NUMBERS or word.isdigit() for word in said - brought)
+    """Numbers are Whisper's to hear: "Quiz 3" is as good a term as "Quiz 2", and sounds much like it."""
+    said, brought = _named(heard), _named(words)
     added = any(word.isdigit() and NUMBER_NAMES.get(word, word) not in said for word in words)
-    return lost or added or (said == brought and len(words) == 1)
+    return loses_number(heard, words) or added or (said == brought and len(words) == 1)
 
 
 def _differing(heard: Sequence[str], words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:

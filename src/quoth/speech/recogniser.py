@@ -15,6 +15,7 @@ from quoth.speech.language import Vote, known_language
 from quoth.speech.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.pipeline import Pipeline, transcript_of
+from quoth.speech.rehearing import Listener, reheard
 from quoth.speech.voice import BLOCK_SAMPLES, DATA
 from quoth.speech.windows import windows
 from quoth.transcript import Transcript
@@ -52,9 +53,16 @@ class Recogniser:
         yield from pipeline.run(paths, journal)
 
     def hear(
-        self, samples: Samples, languages: Sequence[str] = (), lexicon: Lexicon | None = None
+        self,
+        samples: Samples,
+        languages: Sequence[str] = (),
+        lexicon: Lexicon | None = None,
+        listener: Listener | None = None,
     ) -> Transcript:
-        """A short clip, soon. Its language is one of `languages`, if the model knows any of them."""
+        """A short clip, soon. Its language is one of `languages`, if the model knows any of them.
+
+        If `listener` can make no sense of it, it is heard again with the words that the listener expects.
+        """
         blocks = (samples[None, at : at + BLOCK_SAMPLES] for at in range(0, len(samples), BLOCK_SAMPLES))
         heard: list[Heard] = []
         if spoken := list(windows(blocks)):
@@ -63,6 +71,8 @@ class Recogniser:
             vote = Vote([language for language in languages if language in known] or list(known), voters=1)
             jobs = (Job(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken))
             decode_jobs(whisper, lambda _: next(jobs, None), rows=1, exact=self._exact)
+            if listener and len(spoken) == 1:
+                heard = [reheard(whisper, spoken[0], heard[0], listener, exact=self._exact)]
         return transcript_of(heard, len(samples) / SAMPLE_RATE)
 
     def _whisper(self, threads: int) -> Whisper:

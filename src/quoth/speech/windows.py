@@ -62,6 +62,12 @@ class Window:
     def stretch(self) -> Stretch:
         return int(self.places[0]) * FRAME_S, int(self.places[-1] + 1) * FRAME_S
 
+    def after_silence(self, frames: int) -> "Window":
+        """The silence takes the place of the first frame in the recording."""
+        lead = (frames, 0)
+        places = np.pad(self.places, lead, "edge")
+        return Window(np.pad(self.frames, (lead, (0, 0))), places, np.pad(self.chances, lead))
+
     def quietest(self, start: int, stop: int) -> int:
         """The best frame to cut at, between these two."""
         loudness = np.abs(self.frames).mean(axis=1)

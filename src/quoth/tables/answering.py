@@ -17,6 +17,7 @@ from quoth.tables.domain import parse_domain
 from quoth.tables.drafting import draft
 from quoth.tables.edit_distance import EditDistanceEngine
 from quoth.tables.entries import listed_entries
+from quoth.tables.expecting import Expected
 from quoth.tables.guesses import guess, is_credible
 from quoth.tables.interpret import interpretations
 from quoth.tables.lexicon import Sense, lexicon
@@ -58,12 +59,25 @@ class Answerer:
         self._taggers: dict[str, Tagger] = {}
 
     def answer(self, question: str, now: datetime, language: str | None) -> TableAnswer | None:
+        plans = self._best_plans(question, now, language)
+        return self._answered(plans) if plans else None
+
+    def expects(self, heard: str, language: str) -> Expected | None:
+        def has_plan(question: str) -> bool:
+            plans = self._best_plans(question, datetime.now(), language, may_guess=False)
+            return bool(plans) and not plans[0].is_guess
+
+        return None if has_plan(heard) else Expected(heard, self.tagger(language), has_plan)
+
+    def _best_plans(
+        self, question: str, now: datetime, language: str | None, *, may_guess: bool = True
+    ) -> list[Plan]:
         candidates = languages_of(question, language)
         readings = (
-            self._plans(question, now, other, may_guess=other == candidates[0]) for other in candidates
+            self._plans(question, now, other, may_guess=may_guess and other == candidates[0])
+            for other in candidates
         )
-        plans = max(filter(None, readings), key=lambda found: found[0].score, default=None)
-        return self._answered(plans) if plans else None
+        return max(filter(None, readings), key=lambda found: found[0].score, default=[])
 
     def _plans(self, question: str, now: datetime, language: str, *, may_guess: bool) -> list[Plan]:
         tagger = self.tagger(language)

@@ -20,6 +20,7 @@ from quoth.tables.sayable import sayable_values
 if TYPE_CHECKING:
     from quoth.tables.answering import Answerer
     from quoth.tables.domain import Domain
+    from quoth.tables.expecting import Expected
 
 MAX_DOMAIN_BYTES = 2 * MEGABYTE
 """Ten thousand examples, or far more patterns than anyone writes."""
@@ -89,12 +90,14 @@ class Tables:
     ) -> TableAnswer | None:
         """None if the question is not for the tables. Only `sources`, if given, have any bearing on it."""
         with self._store.database.reading():
-            sheets, domains = self._store.ids(sources)
-            if not sheets:
-                return None
-            with self._building:
-                answerer = self._cached(sheets, domains)
-            return answerer.answer(question, now, language)
+            answerer = self._answerer_of(sources)
+            return answerer.answer(question, now, language) if answerer else None
+
+    def expects(self, heard: str, language: str, sources: Collection[int] | None = None) -> "Expected | None":
+        """What to listen for, if a spoken question may be one for the tables that was misheard."""
+        with self._store.database.reading():
+            answerer = self._answerer_of(sources) if language in LANGUAGES else None
+            return answerer.expects(heard, language) if answerer else None
 
     def answerer(self, domain: "Domain | None" = None) -> "Answerer":
         """All the tables with this domain file and no other, to draft, check or train it."""
@@ -107,6 +110,11 @@ class Tables:
             return Answerer(
                 self._store, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else []
             )
+
+    def _answerer_of(self, sources: Collection[int] | None) -> "Answerer | None":
+        sheets, domains = self._store.ids(sources)
+        with self._building:
+            return self._cached(sheets, domains) if sheets else None
 
     def _build(self, sheets: tuple[int, ...], domains: tuple[int, ...]) -> "Answerer":
         from quoth.tables.answering import Answerer

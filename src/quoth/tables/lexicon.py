@@ -75,6 +75,10 @@ class Lexicon:
         self.hesitations, self.corrections, self.definitions = (
             Phrases({name: phrases(grammar[name])}) for name in ("hesitations", "corrections", "definitions")
         )
+        self.misheard = Phrases(
+            {phrase(meant): [phrase(heard)] for heard, meant in grammar.get("misheard", {}).items()}
+        )
+        self.misheard_numbers: dict[str, str] = grammar.get("misheard_numbers", {})
         self.kinds = {kind: [*parts(entry), ()][:2] for kind, entry in grammar["kinds"].items()}
         self.operators = _operators(grammar["operators"], language)
         self.units = Phrases({name: phrases(entry) for name, entry in grammar["units"].items()})

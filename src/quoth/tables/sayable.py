@@ -8,7 +8,7 @@ from quoth.sheet import Cell, CellType, Column
 from quoth.store.tables import MAX_LISTED_VALUES, MAX_NAME_CHARACTERS
 
 MAX_VALUES = 20_000
-"""In all. More would take a question longer to prepare than to hear, and each would be too unlikely to count."""
+"""In all. More would take longer to prepare than a question takes to hear."""
 
 _UNSAID = re.compile(r"@|://|^[\W\d]*$")
 """Addresses, and cells with no letter."""
@@ -16,7 +16,7 @@ _HEADER_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 
 
 def sayable_values(columns: Iterable[tuple[str, Column, Iterable[Cell]]]) -> dict[str, list[str]]:
-    """From each column's sheet, header and distinct cells. The names of sheets and columns are a class too."""
+    """From each column's sheet, header and distinct cells. Names of sheets and columns are a class too."""
     headers: list[str] = []
     found: dict[str, list[str]] = {}
     for sheet, column, cells in columns:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from quoth.store.tables import TableStore
 from quoth.tables.entries import searched_entries
 from quoth.tables.headers import MIN_PART_LETTERS
+from quoth.tables.homophones import as_meant
 from quoth.tables.lexicon import Lexicon, Sense, cell_words, closed_classes, concept_stems
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.moments import find_moments
@@ -60,9 +61,8 @@ class Tagger:
 
     def words(self, question: str) -> list[Word]:
         lexicon = self.lexicon
-        words = fluent(
-            split(question, lexicon.language), lexicon.hesitations, lexicon.corrections, lexicon.language
-        )
+        words = list(as_meant(split(question, lexicon.language), lexicon, self.values.numbered))
+        words = fluent(words, lexicon.hesitations, lexicon.corrections, lexicon.language)
         return [part for word in words for part in self._repaired(word)]
 
     def is_known(self, word: str) -> bool:

@@ -66,14 +66,16 @@ def name_words(text: str) -> Phrase:
 class ValueIndex:
     def __init__(self, entries: Iterable[Entry], lexicon: Lexicon) -> None:
         self._lexicon = lexicon
+        self.words: set[str] = set()
         self._spelt: dict[str, list[tuple[Entry, range]]] = {}
-        self._numbered: dict[str, set[Field]] = {}
+        self.numbered: dict[str, set[Field]] = {}
         for entry in entries:
+            self.words.update(entry.words if entry.column.kind is not Kind.CONTACT else ())
             for place, word in enumerate(entry.words):
                 for form in {word, digits(word, "en")}:
                     self._spelt.setdefault(form, []).append((entry, range(place, place + 1)))
                 if place and word.isdigit():
-                    self._numbered.setdefault(entry.words[place - 1], set()).add(entry.column)
+                    self.numbered.setdefault(entry.words[place - 1], set()).add(entry.column)
                 elif place and entry.words[place - 1].isalpha():
                     joined = entry.words[place - 1] + word
                     self._spelt.setdefault(joined, []).append((entry, range(place - 1, place + 1)))
@@ -225,9 +227,9 @@ class ValueIndex:
         """ "Quiz 9" is a quiz that is not there, where others are numbered."""
         for start, (word, after) in enumerate(pairwise(words)):
             is_number = after.number is not None and not after.after_pause and after.text != "one"
-            is_series = word.text in self._numbered and word.text not in self._lexicon.function_words
+            is_series = word.text in self.numbered and word.text not in self._lexicon.function_words
             if is_number and is_series and not any(first <= start < stop - 1 for first, stop in taken):
-                found = {column: Found((), PART_SCORE) for column in self._numbered[word.text]}
+                found = {column: Found((), PART_SCORE) for column in self.numbered[word.text]}
                 yield Value(start=start, stop=start + 2, found=found)
 
 

@@ -14,6 +14,7 @@ from quoth.sources.sheet_spellings import read_number
 
 MAX_REPEATED_WORDS = 3
 """People start a phrase again within its first few words."""
+MAX_HESITATION_LETTERS = 2
 
 # Unlike the lectures' tokens, these part letters from digits, so that B14 and "b fourteen" agree.
 _TOKEN = re.compile(
@@ -165,7 +166,14 @@ def _without_repeats(words: list[Word], size: int) -> list[Word]:
         last = [w.text for w in kept[-2 * size :]]
         if len(last) == 2 * size and last[:size] == last[size:] and not last[0][-1].isdigit():
             del kept[-size:]
+        elif size > 1 and len(kept) == 2 * size + 1 and _is_false_start([w.text for w in kept], size):
+            del kept[size:]
     return kept
+
+
+def _is_false_start(texts: list[str], size: int) -> bool:
+    """As in "how many of how many", where the hesitation was heard as a short word."""
+    return texts[:size] == texts[-size:] and len(texts[size]) <= MAX_HESITATION_LETTERS
 
 
 class _Spoken(Token):  # type: ignore[misc]
