@@ -10,6 +10,7 @@ from quoth.cli import (
     domain,
     eval_lectures,
     eval_requests,
+    eval_scenarios,
     eval_speech,
     publish,
     serve,
@@ -63,6 +64,7 @@ app.add_typer(domain.app, name="domain")
 measuring = typer.Typer(help="Measure Quoth on your own questions.", no_args_is_help=True)
 measuring.command()(eval_lectures.lectures)
 measuring.command()(eval_requests.requests)
+measuring.command()(eval_scenarios.scenarios)
 measuring.command()(eval_speech.speech)
 app.add_typer(measuring, name="eval")
 

@@ -117,7 +117,9 @@ class Adding:
         item, encoding = task.version.item, self._settings.encoding
         with self._failing_alone(task.source):
             if not item.kind.has_words:
-                # In two transactions, or others would wait while a sheet is read or a model downloaded.
+                # Not in one transaction, or others would wait while a sheet is read or a model downloaded.
+                # So its rows are of no known content until it is finished.
+                self._sources.update(task.source.id, stamp=None, digest=None)
                 if self._sources.get(task.source.id):  # It may have been removed meanwhile.
                     self._finish(task, self._tables.add(task.source.id, item.path, encoding))
                 return []

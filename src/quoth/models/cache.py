@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,14 +11,11 @@ from quoth.errors import ModelError
 from quoth.models import manifest
 from quoth.models.checkpoint import WEIGHTS, Checkpoint, fetch, local_folder
 
-_KEY = re.compile(r".+-[0-9a-f]{12}")
-"""Nothing else in the cache's folder is Quoth's to delete."""
-
 
 def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("QUOTH_CACHE") or user_cache_path("quoth"))
+    return Path(os.environ.get("QUOTH_CACHE") or user_cache_path("quoth")) / "graphs"
 
 
 def built(
@@ -65,7 +61,7 @@ def purge() -> list[str]:
 
     damaged = []
     for folder in sorted(file.parent for file in cache_folder().glob(f"*/{manifest.NAME}")):
-        if _KEY.fullmatch(folder.name) and not manifest.is_whole(folder, thorough=True):
+        if not manifest.is_whole(folder, thorough=True):
             with FileLock(f"{folder}.lock"):
                 if not manifest.is_whole(folder, thorough=True):  # It may have been half built.
                     shutil.rmtree(folder, ignore_errors=True)
