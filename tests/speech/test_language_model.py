@@ -19,7 +19,7 @@ def model(texts=(), classes=(), order=4):
 
 def proposed(heard, *texts):
     terms = Terms(list(texts), [sound_of(words_of(text)) for text in texts])
-    return [term.text for term in proposals(heard.split(), terms, "en", 0)]
+    return [term.text for term in proposals(heard.split(), terms, "en", 0) if term.is_tight()]
 
 
 def hearing(text, **confidences):

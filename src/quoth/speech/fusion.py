@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from quoth.models.checkpoint import Floats
 from quoth.models.whisper_decoder import Batch
-from quoth.speech.proposals import proposals
+from quoth.speech.proposals import Proposal, proposals
 from quoth.speech.spellings import Spellings, Terms, words_of
 from quoth.speech.timing import is_spoken
 
@@ -30,6 +30,8 @@ _SURE = math.log(0.95)
 """Ordinary words, of a token each, stand if Whisper is this sure: "morning" is not a glossary's "mooring"."""
 _LEAST_GAIN, _MOST_GAIN = 1.5, 14.0
 """With less, the course has no opinion. More is no further reason for a trial."""
+_VALUE_GAIN = 3.0
+"""Where Whisper itself wrote the next or last word of a value: "dark rose" is "dark roast" on a menu."""
 _FLOOR = -12.0
 """Of a token's score. It also keeps a term out of speech that plainly starts otherwise."""
 _OPENINGS = 32
@@ -75,8 +77,8 @@ class Fusion:
         self._spellings, self._vocabulary, self._language = spellings, spellings.vocabulary, language
         self._batch, self._row, self._tokens, self._scores = batch, row, tokens, scores
         self._choices: dict[int, _Choices] = {}
-        self._starts: list[tuple[int, Terms]] = []
-        """The places of the last few words, and the terms that could begin at each."""
+        self._starts: dict[int, Terms | None] = {}
+        """The places of the last few words and, once needed, the terms that could begin at each."""
         self.brought: set[str] = set()
         """The words of the terms that won."""
 
@@ -86,7 +88,7 @@ class Fusion:
         `room` is the most tokens that the window may have.
         """
         possible = np.flatnonzero(scores[: self._vocabulary.end + 1] > _FLOOR)
-        choices = self._choices[len(self._tokens)] = _Choices(possible, scores[possible])
+        self._choices[len(self._tokens)] = _Choices(possible, scores[possible])
         piece = self._vocabulary.piece(following)
         if self._starts and not is_spoken(piece[:1]) and is_spoken(self._vocabulary.piece(self._tokens[-1])):
             trials = sorted(self._trials(piece, float(scores[following])), reverse=True)
@@ -94,11 +96,18 @@ class Fusion:
                 if (after := (yield from self._try(trial, following))) is not None:
                     return after
         if piece.startswith(" ") and is_spoken(piece):
-            opening = np.flatnonzero(self._spellings.opens_term[choices.tokens])
-            likeliest = choices.tokens[opening[np.argsort(-choices.scores[opening])[:_OPENINGS]]]
-            start = len(self._tokens), self._spellings.starting_with(likeliest.tolist())
-            self._starts = [*self._starts[1 - _LONGEST_SPAN_WORDS :], start]
+            self._starts[len(self._tokens)] = None
+            if len(self._starts) > _LONGEST_SPAN_WORDS:
+                del self._starts[min(self._starts)]
         return None
+
+    def _terms(self, start: int) -> Terms:
+        if (terms := self._starts[start]) is None:
+            tokens, scores = self._choices[start]
+            opening = np.flatnonzero(self._spellings.opens_term[tokens])
+            likeliest = tokens[opening[np.argsort(-scores[opening])[:_OPENINGS]]]
+            terms = self._starts[start] = self._spellings.starting_with(likeliest.tolist())
+        return terms
 
     def _words(self, start: int, stop: int | None = None) -> list[str]:
         return words_of(self._vocabulary.decode(self._tokens[max(start, 0) : stop]))
@@ -106,18 +115,22 @@ class Fusion:
     def _trials(self, following: str, following_score: float) -> Iterator[_Trial]:
         """The terms that could still win, against the words that end here."""
         gain = self._spellings.model.gain
-        for start, terms in self._starts:
-            if not terms.texts or not (heard := self._words(start)):
-                continue
-            score = sum(self._scores[start:])
-            if score > _SURE and len(heard) == len(self._tokens) - start:
+        after = words_of(following) if following.startswith(" ") else []
+        for start in self._starts:
+            heard, score = self._words(start), sum(self._scores[start:])
+            is_plain = score > _SURE and len(heard) == len(self._tokens) - start
+            if is_plain or not heard or not (terms := self._terms(start)).texts:
                 continue
             doubt = _LEAST_DOUBT - score - following_score
             needed = _USUAL_LIKENESS - _PER_LOG_DOUBT * math.log(doubt)
-            for term in proposals(heard, terms, self._language, needed - _PER_GAIN * _MOST_GAIN):
-                before = self._words(start - _CONTEXT_TOKENS, start)
-                after = words_of(following) if following.startswith(" ") else []
-                gained = gain(before, term.words + after) - gain(before, heard + after)
+            if not (near := list(proposals(heard, terms, self._language, needed - _PER_GAIN * _MOST_GAIN))):
+                continue
+            before = self._words(start - _CONTEXT_TOKENS, start)
+            heard_gain = gain(before, heard + after)
+            for term in near:
+                gained = gain(before, term.words + after) - heard_gain
+                if self._completes_value(before, term, [*term.words[len(term.new) :], *after]):
+                    gained += _VALUE_GAIN
                 if gained < _LEAST_GAIN:
                     continue
                 place, tokens = self._departure(start, term.text)
@@ -125,8 +138,16 @@ class Fusion:
                 bonus = _MODEL_WEIGHT * gained - _UNLIKENESS_COST * (1 - term.likeness) - _CHANGE_COST
                 lead = bonus + first - sum(self._scores[place:]) - following_score
                 promise = term.likeness + _PER_GAIN * min(gained, _MOST_GAIN) + _PER_SCORE * first
-                if lead > 0 and promise > needed:
+                if lead > 0 and promise > needed and term.is_tight():
                     yield _Trial(lead, place, tokens, term.words)
+
+    def _completes_value(self, before: list[str], term: Proposal, after: list[str]) -> bool:
+        pairs = self._spellings.value_pairs
+        new, old = (
+            (*before[-1:], words[0]) in pairs or (words[-1], *after[:1]) in pairs
+            for words in (term.new, term.old)
+        )
+        return new and not old
 
     def _departure(self, place: int, text: str) -> tuple[int, tuple[int, ...]]:
         """Tokens that the term shares with the words written need not be fed again."""
@@ -148,6 +169,6 @@ class Fusion:
         # The term is as doubtful as the words that it replaces.
         self._scores[place:] = [sum(self._scores[place:]) / len(tokens)] * len(tokens)
         self._tokens[place:] = tokens
-        self._starts = []
+        self._starts = {}
         self.brought.update(words)
         return scores

@@ -22,6 +22,15 @@ class Proposal(NamedTuple):
     text: str
     words: list[str]
     likeness: float
+    old: Sequence[str]
+    new: Sequence[str]
+    """The words that differ."""
+
+    def is_tight(self) -> bool:
+        """Whether the words at each end bring the sounds nearer. If not, one would be swallowed or added."""
+        old, new = self.old, self.new
+        shorter = (old[1:], new), (old[:-1], new), (old, new[1:]), (old, new[:-1])
+        return all(_likeness(*pair) < self.likeness for pair in shorter)
 
 
 def proposals(heard: list[str], terms: Terms, language: str, least_likeness: float) -> Iterator[Proposal]:
@@ -39,7 +48,7 @@ def proposals(heard: list[str], terms: Terms, language: str, least_likeness: flo
         text = terms.texts[index]
         words = words_of(text)
         # A term that starts as the heard words do is found from its first different word.
-        if words[0] == heard[0] or tuple(words) in seen or _alters_number(heard, words):
+        if words[0] == heard[0] or tuple(words) in seen:
             continue
         seen.add(tuple(words))
         if len(heard) > 1 and heard[-1] == f"{words[-1]}s":
@@ -47,8 +56,8 @@ def proposals(heard: list[str], terms: Terms, language: str, least_likeness: flo
         elif heard[-1] != words[-1] and stem(heard[-1], language) == stem(words[-1], language):
             continue  # A glossary has "enzyme", which is no reason to doubt "enzymes".
         old, new = _differing(heard, words)
-        if (score := _likeness(old, new)) >= least_likeness and _is_tight(old, new, score):
-            yield Proposal(text, words, score)
+        if (score := _likeness(old, new)) >= least_likeness and not _alters_number(heard, words):
+            yield Proposal(text, words, score, old, new)
 
 
 def loses_number(heard: Sequence[str], words: Sequence[str]) -> bool:
@@ -74,9 +83,3 @@ def _differing(heard: Sequence[str], words: Sequence[str]) -> tuple[Sequence[str
 
 def _likeness(old: Sequence[str], new: Sequence[str]) -> float:
     return likeness(letters_of(old), letters_of(new)) if old and new else 0.0
-
-
-def _is_tight(old: Sequence[str], new: Sequence[str], score: float) -> bool:
-    """Whether the words at each end bring the sounds nearer. If not, one would be swallowed or added."""
-    shorter = (old[1:], new), (old[:-1], new), (old, new[1:]), (old, new[:-1])
-    return all(_likeness(*pair) < score for pair in shorter)

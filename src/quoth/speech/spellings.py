@@ -30,11 +30,14 @@ _EXTRA_TOKEN_ODDS = 0.2
 
 _WORD = re.compile(r"[^\W_]+")
 _COMPOUND = re.compile(r"[^\W_]+(?:[-'][^\W_]+)*")
+_DIGITS_OR_LETTERS = re.compile(r"\d+|\D+")
 _PHRASE_END = re.compile(r"[,;:.?!](?:\s|$)|[()\[\]|\t\n•–—]")
 _FUNCTION_WORDS = frozenset().union(*COMMON_WORDS.values())
 _ENGLISH_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen twenty"""
 NUMBER_NAMES = {str(number): name for number, name in enumerate(_ENGLISH_NUMBERS.split())}
+_UNIT_NAMES = {"oz": "ounce", "lb": "pound", "lbs": "pounds", "ft": "feet", "kg": "kilogram"}
+"""Whisper abbreviates these, though nobody says them so."""
 
 Phrase = list[str]
 """Words as they are written, with their hyphens and apostrophes."""
@@ -47,7 +50,13 @@ def words_of(text: str) -> list[str]:
 
 def letters_of(words: Sequence[str]) -> str:
     """The words as one, since a recogniser writes a name that it does not know as a few that it does."""
-    return "".join(NUMBER_NAMES.get(word) or unaccented(word) for word in words)
+    return "".join(map(_word_letters, words))
+
+
+@lru_cache(maxsize=100_000)
+def _word_letters(word: str) -> str:
+    parts = _DIGITS_OR_LETTERS.findall(word)
+    return "".join(NUMBER_NAMES.get(part) or _UNIT_NAMES.get(part) or unaccented(part) for part in parts)
 
 
 def sound_of(words: Sequence[str]) -> str:
@@ -57,7 +66,7 @@ def sound_of(words: Sequence[str]) -> str:
 
 @lru_cache(maxsize=100_000)
 def _word_sound(word: str) -> str:
-    return unvoiced(letters_of([word]))
+    return unvoiced(_word_letters(word))
 
 
 class Terms(NamedTuple):
@@ -80,6 +89,9 @@ class Spellings:
             cache(self._general_probability),
         )
         values = [*chain.from_iterable(columns)]
+        spoken = (pairwise(words_of(" ".join(value))) for value in values)
+        self.value_pairs = set(filter(_FUNCTION_WORDS.isdisjoint, chain.from_iterable(spoken)))
+        """Words that stand side by side in some value."""
         self._capitals = _capitals(phrases, values)
 
         first_token = cache(lambda word: vocabulary.encode(f" {word}")[0])
