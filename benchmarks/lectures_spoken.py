@@ -1,7 +1,7 @@
 """Have Piper voices read a labelled course aloud in noise, as a course of recordings without captions.
 
     python benchmarks/lectures_spoken.py COURSE OUTPUT VOICE.onnx... [--snr DB]
-    quoth eval lectures OUTPUT --model base
+    quoth eval lectures OUTPUT --model tiny
 
 The labels' times move to where their words are now said. OUTPUT/references has the text, for the WER.
 """
@@ -53,7 +53,7 @@ def main():
     parser.add_argument("course", type=Path)
     parser.add_argument("output", type=Path)
     parser.add_argument("voices", type=Path, nargs="+")
-    parser.add_argument("--snr", type=float, default=10, help="Of white noise, in decibels.")
+    parser.add_argument("--snr", type=float, default=3, help="Of white noise, in decibels.")
     options = parser.parse_args()
     for folder in ("documents", "references"):
         (options.output / folder).mkdir(parents=True, exist_ok=True)

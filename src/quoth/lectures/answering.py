@@ -108,7 +108,7 @@ class Lectures:
     ) -> choosing.Candidates | None:
         """Every span that is read for the question, with its scores."""
         question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
-        hits = self._retriever.retrieve(question, language, sources, suite, max(reading.RERANKED, 3 * top))
+        hits = self._retriever.retrieve(question, language, sources, suite, at_least=3 * top)
         if not hits:
             return None
         reranker, reader = suite.model("reranker"), suite.model("reader")

@@ -10,7 +10,6 @@ from quoth.lectures.windows import Place, Window
 from quoth.models.checkpoint import Floats
 from quoth.models.text import TextModel
 
-RERANKED = 16
 RETRIEVER_WEIGHT = 0.5
 """Beside the reranker's logit, in the order in which passages are read."""
 

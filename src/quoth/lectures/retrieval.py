@@ -13,6 +13,11 @@ from quoth.source import Source
 from quoth.store.database import Database
 from quoth.store.passages import Passage, PassageStore, first_id
 
+FEWEST_HITS = 16
+MOST_HITS = 28
+ONE_COURSE_PASSAGES = 2000
+"""About seven hours. Each doubling beyond it brings more look-alikes, and so four more hits to rerank."""
+
 
 @dataclass(frozen=True, slots=True)
 class Hits:
@@ -41,7 +46,7 @@ class Retriever:
         self._matrices: dict[str, dict[int, Floats]] = {}
 
     def retrieve(
-        self, question: str, language: str, sources: Sequence[Source], suite: Suite, count: int
+        self, question: str, language: str, sources: Sequence[Source], suite: Suite, at_least: int
     ) -> Hits | None:
         matrices = self._vectors(suite.space, sources)
         if not matrices:
@@ -51,7 +56,8 @@ class Retriever:
         # Not `@`: BLAS would wake threads of its own, which then spin against the models'.
         similarities = np.concatenate([np.einsum("ij,j", rows, asked) for rows in matrices.values()])
         bm25, known = self.by_words(question, language, sources, ids)
-        rows, scores = best_rows(bm25, similarities, suite, count)
+        count = np.clip(FEWEST_HITS + 4 * np.log2(len(ids) / ONE_COURSE_PASSAGES), FEWEST_HITS, MOST_HITS)
+        rows, scores = best_rows(bm25, similarities, suite, max(round(count), at_least))
         return Hits(self._passages.get(ids[rows].tolist()), scores, [float(similarities.max()), known])
 
     def by_words(
