@@ -85,6 +85,19 @@ def test_a_slide_that_is_shown_again_is_found_at_both_times(course):
     assert [word.start for word in shown.words if word.text == "Filters"] == pytest.approx([0, 12], abs=0.5)
 
 
+def test_a_pointer_over_a_line_does_not_repeat_it_but_a_new_number_does():
+    from quoth.ingest.screen_showings import Showing, slides_of
+    from quoth.sources.slides_layout import Line
+
+    def texts(*readings):
+        showings = (Showing(at, at + 1, [Line(text, 0, 0.3, 1, 0.4)]) for at, text in enumerate(readings))
+        return [(block.text, block.start) for slide in slides_of(showings) for block in slide.blocks]
+
+    line = "A telephone takes 8 thousand samples"
+    assert texts(line.replace("ph", "p"), line) == [(line, 0)]
+    assert texts(line, line.replace("8", "9")) == [(line, 0), (line.replace("8", "9"), 1)]
+
+
 def test_work_is_bounded_when_the_screen_keeps_changing(course, monkeypatch):
     from quoth.ingest import screen_slides
 

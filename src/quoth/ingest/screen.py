@@ -1,5 +1,6 @@
 """The text of a video's slides, timed from its appearing to its going. Needs the `ocr` extra."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,7 @@ def read_screen(path: Path | str) -> Transcript:
     from quoth.ingest.screen_changes import stills
     from quoth.ingest.screen_frames import Film, picture_track
     from quoth.ingest.screen_slides import Screen
+    from quoth.ingest.screen_text import text_models
     from quoth.sources.media import open_media
 
     path = Path(path)
@@ -27,8 +29,14 @@ def read_screen(path: Path | str) -> Transcript:
             return Transcript((), duration=media.duration)
         report = tracker("indexing", f"the slides of {path.name}")
         film, screen = Film(media, track), Screen()
-        for still in stills(film.pictures(lambda time: report(time, media.duration)), lambda: film.end):
-            screen.show(still)
+        pictures = film.pictures(lambda time: report(time, media.duration))
+        # One still is read while the next is looked for, and the models load while the first is.
+        with ThreadPoolExecutor(1, thread_name_prefix="quoth-screen") as reader:
+            reading: Future[object] = reader.submit(text_models)
+            for still in stills(pictures, lambda: film.end):
+                reading.result()
+                reading = reader.submit(screen.show, still)
+            reading.result()
         words = screen.words()
         report(film.end, film.end)
     counted = {

@@ -1,9 +1,12 @@
 """From the lines on screen at each settled moment to slides, in which each line stands once."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from quoth.sources.slides_deck import Slide, likeness
 from quoth.sources.slides_layout import Line, blocks_of, is_level
@@ -13,6 +16,8 @@ from quoth.transcript import Seconds
 KEPT_SHARE, BRIDGED_S = 0.6, 15.0
 # Where a pen or a shoulder cuts a line, this many characters may be misread.
 FRAYED = 2
+# A pointer spoils as many. In a line this long, that is likelier than an edit, unless a number changed.
+LONG_LINE = 25
 
 
 class Showing(NamedTuple):
@@ -43,8 +48,10 @@ def slides_of(showings: Iterable[Showing]) -> Iterator[Slide]:
             if not earlier:
                 fresh.append(_Stay(line, showing.start, showing.end))
             for stay in earlier:
+                if len(line.text) > len(stay.line.text) + FRAYED:
+                    stay.start = showing.start
                 if len(line.text) > len(stay.line.text):
-                    stay.line, stay.start = line, showing.start
+                    stay.line = line
                 stay.end = showing.end
         stays += fresh
         recent += fresh
@@ -63,10 +70,15 @@ def _goes_on(recent: list[_Stay], showing: Showing) -> bool:
 def _is_same(one: Line, other: Line) -> bool:
     """The same text anywhere, or a part of it in the same row."""
     part, whole = sorted((likeness(one.text), likeness(other.text)), key=len)
-    if len(whole) - len(part) < FRAYED:
-        return part == whole
     is_over = is_level(one, other) and one.left < other.right and other.left < one.right
-    return is_over and (part[FRAYED:-FRAYED] if len(part) > 4 * FRAYED else part) in whole
+    if part == whole or not is_over:
+        return part == whole
+    if len(part) >= LONG_LINE and Levenshtein.distance(part, whole) <= FRAYED:
+        return re.findall(r"\d+", part) == re.findall(r"\d+", whole)
+    return (
+        len(whole) - len(part) >= FRAYED
+        and (part[FRAYED:-FRAYED] if len(part) > 4 * FRAYED else part) in whole
+    )
 
 
 def _slide(stays: list[_Stay]) -> Slide:
