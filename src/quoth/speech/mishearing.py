@@ -13,13 +13,13 @@ from quoth.transcript import Word
 
 _LEAST_CONFIDENCE = 0.001
 """Confidences are rounded to this."""
-_CERTAIN, _SURE, _GARBLED = map(math.log, (0.995, 0.95, 0.1))
+_CERTAIN, _SURE = math.log(0.995), math.log(0.95)
 _MOST_COST, _MOST_COST_IF_SURE = 7.0, 3.5
 """In nats: how much less likely the new words may be than the old."""
 _HESITATION_LETTERS = 3
 """So few may come or go."""
-_LEAST_LENGTH, _LEAST_LIKENESS = 0.6, 0.25
-"""Of the shorter words to the longer, in letters; and in sound, unless the old ones were garbled."""
+_LEAST_LENGTH, _LEAST_LIKENESS = 0.6, 0.4
+"""Of the shorter words to the longer, in letters; and in sound, where unrelated words score about 0.3."""
 
 
 class _Part(NamedTuple):
@@ -53,8 +53,8 @@ def _is_mishearing(old: Sequence[_Part], new: Sequence[_Part]) -> bool:
     if before - after > (_MOST_COST_IF_SURE if any(map(_is_sure, old)) else _MOST_COST):
         return False
     shorter, longer = sorted(map(len, (gone, come)))
-    is_alike = before < _GARBLED or likeness(gone, come) >= _LEAST_LIKENESS
-    return longer <= _HESITATION_LETTERS or (is_alike and shorter >= _LEAST_LENGTH * longer)
+    is_alike = shorter >= _LEAST_LENGTH * longer and likeness(gone, come) >= _LEAST_LIKENESS
+    return is_alike or longer <= _HESITATION_LETTERS
 
 
 def _is_sure(part: _Part) -> bool:

@@ -162,7 +162,7 @@ class _Search:
 
 
 def _last_word(text: str) -> str:
-    return _LAST_WORD.findall(text)[0]
+    return str(_LAST_WORD.findall(text)[0])
 
 
 def _holds(words: Sequence[str], word: str, *, is_whole: bool) -> bool:
