@@ -26,7 +26,7 @@ def built_once(tmp_path_factory):
 def graph(built_once, tmp_path, monkeypatch):
     """A model's graph, in a cache of the test's own."""
     monkeypatch.setenv("QUOTH_CACHE", str(shutil.copytree(built_once[0], tmp_path / "cache")))
-    (found,) = tmp_path.glob("cache/graphs/*/model.onnx")
+    (found,) = tmp_path.glob("cache/*/model.onnx")
     assert manifest.is_whole(found.parent)
     return found
 

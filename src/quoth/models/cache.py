@@ -11,11 +11,14 @@ from quoth.errors import ModelError
 from quoth.models import manifest
 from quoth.models.checkpoint import WEIGHTS, Checkpoint, fetch, local_folder
 
+_SUFFIX = ".graphs"
+"""Nothing else in the cache's folder is Quoth's to delete."""
+
 
 def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
-    return Path(os.environ.get("QUOTH_CACHE") or user_cache_path("quoth")) / "graphs"
+    return Path(os.environ.get("QUOTH_CACHE") or user_cache_path("quoth"))
 
 
 def built(
@@ -60,7 +63,7 @@ def purge() -> list[str]:
     from filelock import FileLock
 
     damaged = []
-    for folder in sorted(file.parent for file in cache_folder().glob(f"*/{manifest.NAME}")):
+    for folder in sorted(file.parent for file in cache_folder().glob(f"*{_SUFFIX}/{manifest.NAME}")):
         if not manifest.is_whole(folder, thorough=True):
             with FileLock(f"{folder}.lock"):
                 if not manifest.is_whole(folder, thorough=True):  # It may have been half built.
@@ -75,4 +78,4 @@ def _key(name: str, recipe: str) -> str:
         weights = (folder / WEIGHTS).stat()
         identity = f"{folder}:{weights.st_size}:{weights.st_mtime_ns}"
     digest = hashlib.sha256(f"{identity}:{recipe}".encode()).hexdigest()
-    return f"{Path(name).name}-{digest[:12]}"
+    return f"{Path(name).name}-{digest[:12]}{_SUFFIX}"
