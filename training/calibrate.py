@@ -103,7 +103,7 @@ def answered(suite, data, prepared):
             lectures = Lectures(database)
             for row in labelled(course, library):
                 for language, question in wordings(row, sources[0].language, suite).items():
-                    found = lectures.candidates(question, language, sources, suite, top=3)
+                    found = lectures.read(*lectures.retrieve(question, language, sources, suite, 3), suite, 3)
                     yield {"name": course, "golds": row["golds"], "candidates": found}
 
 

@@ -112,8 +112,12 @@ class Library:
         now: datetime | None = None,
         language: str | None = None,
         published_only: bool = False,
+        reader: AnyPath | None = None,
     ) -> Reply:
-        """Answer from the tables if the question is one for them, and else from the lectures."""
+        """Answer from the tables if the question is one for them, and else from the lectures.
+
+        `reader` is a file from `quoth train reader`, to use in place of the default reader.
+        """
         question = _checked(question, "question")
         language = language_code(language)
         if not 1 <= top <= MOST_ANSWERS:
@@ -126,8 +130,12 @@ class Library:
                 return Reply(question, True, (rows,), searched)
         if not (quotable := self._sources.with_words(sources)):
             return Reply(question, False, (), searched)
+        trained = Path(reader) if reader else None
         reply = shown.answer(
-            question, quotable, top, lambda some: self._lectures.answer(question, some, top, language)
+            question,
+            quotable,
+            top,
+            lambda some: self._lectures.answer(question, some, top, language, trained),
         )
         return replace(reply, searched=searched)
 

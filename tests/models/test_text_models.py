@@ -46,7 +46,7 @@ def test_scores_with_an_adapter_match_transformers(name, tmp_path):
     plain = reference(model, name).logits.item()
     weight, random = model.base_model.get_parameter(layer), np.random.default_rng(0)
     up, down = (
-        random.normal(0, 0.15, shape).astype(np.float32) for shape in ((len(weight), 4), (4, weight.shape[1]))
+        random.normal(0, 0.4, shape).astype(np.float32) for shape in ((len(weight), 4), (4, weight.shape[1]))
     )
     weight.data += torch.from_numpy(up @ down)
     save_file({f"{layer}.up": up, f"{layer}.down": down}, tmp_path / "adapter")

@@ -5,7 +5,7 @@ import sys
 import pytest
 from commands import quoth, quoth_json
 
-from quoth.errors import UsageError
+from quoth import Library, ModelError, UsageError
 from quoth.evaluation.bootstrap import Estimate
 from quoth.evaluation.plots import check_plot, plot
 
@@ -25,7 +25,7 @@ def test_without_torch_the_message_names_the_extra(write_course, tmp_path):
     program = "import sys; sys.modules['torch'] = None; from quoth.cli import main; main()"
     arguments = "train", "reader", write_course(tmp_path), "--output", tmp_path / "reader"
     done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
-    assert (done.returncode, done.stderr.strip()[-14:]) == (2, "'quoth[train]'")
+    assert (done.returncode, done.stderr.strip()[-10:]) == (2, "'.[train]'")
 
 
 def test_the_scenarios_fill_the_papers_table(write_course, tmp_path):
@@ -67,3 +67,18 @@ def test_a_plot_names_its_groups_and_bars(tmp_path):
     assert all(name in (tmp_path / "plot.svg").read_text() for name in ("short", "long", "tiny", "base"))
     with pytest.raises(UsageError, match="must end in"):
         check_plot(tmp_path / "plot.docx")
+
+
+def test_a_trained_reader_answers_in_place_of_the_default(write_course, tmp_path):
+    pytest.importorskip("torch")
+    course, reader = write_course(tmp_path / "course", facts=6), tmp_path / "reader.safetensors"
+    quoth("train", "reader", course, "--output", reader, "--epochs", 1, "--hidden", 8)
+    with Library(tmp_path / "library") as library:
+        library.add(course / "documents")
+        question = json.loads((course / "questions.jsonl").read_text().splitlines()[0])["question"]
+        usual, said = library.ask(question).answers[0], library.transcript("talk.vtt").text
+        with pytest.raises(ModelError, match="no reader"):
+            library.ask(question, reader=tmp_path / "absent")
+    best = quoth_json("ask", question, "--reader", reader, "--library", library.folder)["answers"][0]
+    assert best["text"] in said
+    assert best["confidence"] != usual.confidence

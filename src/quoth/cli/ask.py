@@ -33,13 +33,20 @@ def ask(
     top: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_ANSWERS, help="How many answers.")] = 3,
     now: Annotated[str | None, typer.Option(metavar="ISO", help='The time that "today" counts from.')] = None,
     language: LanguageOption = None,
+    reader: Annotated[Path | None, typer.Option(metavar="MODEL", help="From `quoth train reader`.")] = None,
     sql: Annotated[bool, typer.Option("--sql", help="Show the query behind a table answer.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Answer with a quote and its moment, or with rows from the tables."""
     if sum(map(bool, (question, audio, listen, batch))) != 1:
         raise UsageError("Give one of: a question, --audio FILE, --listen or --batch FILE.")
-    options: dict[str, Any] = {"within": within, "top": top, "now": _time(now), "language": language}
+    options: dict[str, Any] = {
+        "within": within,
+        "top": top,
+        "now": _time(now),
+        "language": language,
+        "reader": reader,
+    }
     with open_library(library) as opened:
         if batch:
             opened.sources(within)  # A wrong scope is one error, not one for each row.

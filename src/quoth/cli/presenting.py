@@ -46,7 +46,10 @@ def moments(found: Sequence[Moment]) -> None:
 
     out = console()
     for moment in found:
-        out.print(Text.assemble((_place(moment), "cyan"), "  ", printable(moment.text)), soft_wrap=True)
+        out.print(
+            Text.assemble((_place(moment), "cyan"), "  ", printable(moment.text.replace("\n", " · "))),
+            soft_wrap=True,
+        )
     tell(count(len(found), "moment") if found else "Nobody says that in the course.")
 
 

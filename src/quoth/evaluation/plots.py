@@ -21,7 +21,7 @@ def check_plot(path: Path | None) -> None:
     if not path.parent.is_dir():
         raise UsageError(f"{path}: there is no folder {path.parent}.")
     if not find_spec("matplotlib"):
-        raise UsageError("Plots need matplotlib: pip install 'quoth[plot]'")
+        raise UsageError("Plots need matplotlib: in a clone, pip install '.[plot]'")
 
 
 def plot(path: Path, groups: Mapping[str, Mapping[str, Estimate]], measure: str) -> None:

@@ -16,7 +16,7 @@ def available() -> bool:
 def read_screen(path: Path | str) -> Transcript:
     """No words for sound alone or a picture without text. Raises SourceError if the file will not open."""
     if not available():
-        raise UsageError("Reading slides from a video needs the ocr extra: pip install 'quoth[ocr]'")
+        raise UsageError("Reading slides from a video needs the ocr extra: in a clone, pip install '.[ocr]'")
     from quoth.ingest.screen_changes import stills
     from quoth.ingest.screen_frames import Film, picture_track
     from quoth.ingest.screen_slides import Screen

@@ -83,7 +83,7 @@ def text_models() -> TextModels:
 def _model(task: str) -> Path:
     folder = Path(str(distribution("rapidocr").locate_file("rapidocr/models")))
     if not (path := folder / f"PP-OCRv6_{task}_small.onnx").is_file():
-        raise ModelError(f"{path} is missing. Install the ocr extra again: pip install 'quoth[ocr]'")
+        raise ModelError(f"{path} is missing. Install the ocr extra again: in a clone, pip install '.[ocr]'")
     return path
 
 

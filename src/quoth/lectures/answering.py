@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from quoth.language.terms import content_tokens, stem
 from quoth.lectures import choosing, reading, scope, windows
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.moments import CONTEXT_WORDS, moment
-from quoth.lectures.retrieval import Retriever
+from quoth.lectures.retrieval import Hits, Retriever
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
+from quoth.lectures.trained_reader import read_with
 from quoth.models.runtime import workers
 from quoth.source import Source
 from quoth.store.database import Database
@@ -44,8 +45,14 @@ class Lectures:
         self._speller = Speller(database)
 
     def answer(
-        self, question: str, sources: Sequence[Source], top: int, language: str | None = None
+        self,
+        question: str,
+        sources: Sequence[Source],
+        top: int,
+        language: str | None = None,
+        reader: Path | None = None,
     ) -> Reply:
+        """`reader` is a trained MatchLSTM, to use in place of the reranker and the default reader."""
         asked, scoped = scope.mentioned(question, sources)
         sources = scoped or sources
         language = language or self._language_of(asked, sources)
@@ -53,7 +60,7 @@ class Lectures:
         # Apart, because words in common would always favour the question's own language.
         for own in (True, False):
             group = [source for source in sources if (source.language == language) == own]
-            if group and (found := self._answer_from(asked, language, group, top)):
+            if group and (found := self._answer_from(asked, language, group, top, reader)):
                 results.append(found)
                 if found.covered and found.quotes[0].confidence >= SURE:
                     break
@@ -84,33 +91,39 @@ class Lectures:
         return spoken[0] if sum(map(bool, known)) >= OWN_WORDS_SHARE * len(known) else detected
 
     def _answer_from(
-        self, question: str, language: str, sources: Sequence[Source], top: int
+        self, question: str, language: str, sources: Sequence[Source], top: int, reader: Path | None
     ) -> _Found | None:
         suite = suite_for(language, *(source.language for source in sources))
         self._indexer.embed_missing(sources, suite)
+        by_id = {source.id: source for source in sources}
         with self._database.reading():
-            candidates = self.candidates(question, language, sources, suite, top)
-            if not candidates:
+            question, hits = self.retrieve(question, language, sources, suite, top)
+            if not hits:
                 return None
-            fitted = choosing.calibration(suite.name)
-            chosen = list(islice(choosing.ranked(candidates, fitted.mixing), top))
-            by_id = {source.id: source for source in sources}
-            quotes = []
-            for row, signs in chosen:
-                source, (first, end) = by_id[candidates.sources[row]], candidates.words[row].tolist()
-                around = self._words.overlapping(source.id, first - CONTEXT_WORDS, end + CONTEXT_WORDS)
-                found = moment(source, around, range(first, end))
-                quotes.append(Quote(**asdict(found), confidence=fitted.confidence(signs)))
-        return _Found(fitted.covers(chosen[0][1]), quotes)
+            if reader:
+                around = windows.choose(
+                    hits.passages, self._words.sentences, max(top, len(hits.passages) // 2)
+                )
+                covered, chosen = read_with(reader, question, around, suite)
+            else:
+                fitted = choosing.calibration(suite.name)
+                covered, chosen = choosing.best(self.read(question, hits, suite, top), fitted, top)
+            return _Found(covered, [self._quote(by_id[each.source_id], each) for each in chosen[:top]])
 
-    def candidates(
+    def _quote(self, source: Source, chosen: choosing.Chosen) -> Quote:
+        words = chosen.words
+        around = self._words.overlapping(source.id, words.start - CONTEXT_WORDS, words.stop + CONTEXT_WORDS)
+        return Quote(**asdict(moment(source, around, words)), confidence=chosen.confidence)
+
+    def retrieve(
         self, question: str, language: str, sources: Sequence[Source], suite: Suite, top: int
-    ) -> choosing.Candidates | None:
-        """Every span that is read for the question, with its scores."""
+    ) -> tuple[str, Hits | None]:
+        """The question as the models are to see it, and its passages."""
         question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
-        hits = self._retriever.retrieve(question, language, sources, suite, at_least=3 * top)
-        if not hits:
-            return None
+        return question, self._retriever.retrieve(question, language, sources, suite, at_least=3 * top)
+
+    def read(self, question: str, hits: Hits, suite: Suite, top: int) -> choosing.Candidates:
+        """Every span that is read for the question, with its scores."""
         reranker, reader = suite.model("reranker"), suite.model("reader")
         texts = [
             windows.Window(place.source_id, self._words.sentences(*place)).text for place in hits.passages

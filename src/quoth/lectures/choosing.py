@@ -8,7 +8,8 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,6 +79,21 @@ def probability(weights: Sequence[float], signs: Sequence[float]) -> float:
     return float((1 + np.tanh(np.dot(weights, signs) / 2)) / 2)
 
 
+class Chosen(NamedTuple):
+    source_id: int
+    words: range
+    confidence: float
+
+
+def best(candidates: Candidates, fitted: Calibration, top: int) -> tuple[bool, list[Chosen]]:
+    """Whether the course answers the question, and the best spans."""
+    found = list(islice(ranked(candidates, fitted.mixing), top))
+    return fitted.covers(found[0][1]), [
+        Chosen(int(candidates.sources[row]), range(*candidates.words[row]), fitted.confidence(signs))
+        for row, signs in found
+    ]
+
+
 def features(candidates: Candidates, f1: Floats) -> Floats:
     """What `Calibration.mixing` weighs, a row for each span. `f1` is that of each span with each other."""
     reader = candidates.scores[:, 0]
@@ -105,10 +121,10 @@ def ranked(candidates: Candidates, mixing: Sequence[float]) -> Iterator[tuple[in
 
     free, unmet = np.ones(len(words), bool), chances.copy()
     while free.any():
-        best = int(np.where(free, (worth * unmet).sum(axis=1), -1).argmax())
-        yield best, _signs(candidates, f1[best], chances)
-        free &= ~near[best]
-        unmet *= np.where(in_time[best], 1e-3, 1)
+        row = int(np.where(free, (worth * unmet).sum(axis=1), -1).argmax())
+        yield row, _signs(candidates, f1[row], chances)
+        free &= ~near[row]
+        unmet *= np.where(in_time[row], 1e-3, 1)
 
 
 def _signs(candidates: Candidates, f1: Floats, chances: Floats) -> list[float]:

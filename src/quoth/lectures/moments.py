@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from quoth.answer import Moment
-from quoth.source import Source
-from quoth.transcript import Break, Sentence, text_of, words_of
+from quoth.source import Kind, Source
+from quoth.transcript import Break, Sentence, Word, text_of, words_of
 
 CONTEXT_WORDS = 14
 
@@ -17,7 +17,7 @@ def moment(source: Source, sentences: Sequence[Sentence], positions: range) -> M
     context_first = max([0, first - CONTEXT_WORDS, *(at for at in slides if at <= first)])
     context_end = min([end + CONTEXT_WORDS, *(at for at in slides if at >= end)])
     return Moment(
-        text=text_of(words[first:end]),
+        text=(_lines if source.kind is Kind.SLIDES else text_of)(words[first:end]),
         source=source.name,
         start=words[first].start,
         end=words[end - 1].end,
@@ -28,3 +28,8 @@ def moment(source: Source, sentences: Sequence[Sentence], positions: range) -> M
         page=words[first].page,
         on_screen=source.shown_in is not None,
     )
+
+
+def _lines(words: Sequence[Word]) -> str:
+    """A slide's bullets have no stops, so each needs a line of its own."""
+    return "".join(("\n" if word.opens >= Break.PARAGRAPH else " ") + word.text for word in words)[1:]

@@ -9,6 +9,8 @@ from typing import Any
 import onnxruntime
 from numpy.typing import NDArray
 
+from quoth.errors import ModelError
+
 _ERRORS_ONLY = 3
 
 
@@ -47,7 +49,11 @@ class Session:
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.force_spinning_stop", "1")
-        self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors have no common base.
+            which = graph if isinstance(graph, Path) else "A model"
+            raise ModelError(f"{which} cannot be loaded. `quoth check` builds it again.") from error
 
     def __call__(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         """The outputs, in the order in which the graph declared them."""

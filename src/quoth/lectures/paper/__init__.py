@@ -8,4 +8,4 @@ from quoth.errors import UsageError
 def require_torch() -> None:
     """Call this before importing `reader` or `training`."""
     if not find_spec("torch"):
-        raise UsageError("The MatchLSTM reader needs PyTorch: pip install 'quoth[train]'")
+        raise UsageError("The MatchLSTM reader needs PyTorch: in a clone, pip install '.[train]'")
