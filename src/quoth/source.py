@@ -54,6 +54,11 @@ class Source:
     """For the words on a video's screen, which the library keeps apart: the id of the recording."""
 
     @property
+    def is_curated(self) -> bool:
+        """Somebody has corrected, published or linked it, so it is no mere copy of another source."""
+        return bool(self.corrections or self.published or self.url)
+
+    @property
     def is_written(self) -> bool:
         """Slides and notes, as against a record of speech. Text with times is a transcript."""
         return self.kind is Kind.SLIDES or (self.kind is Kind.TEXT and self.duration is None)

@@ -40,7 +40,7 @@ def signals(tmp_path_factory, examples):
     [
         ("What is the impulse response?", "when we feed it a single click."),
         ("how do I get rid of mains hum", "use a notch filter"),
-        ("what is convolusion used for", "work out the output for any input"),
+        ("what is convoltuion used for", "work out the output for any input"),
         ("What is dither?", "a small amount of noise added on purpose"),
     ],
 )

@@ -232,3 +232,19 @@ def test_a_file_that_is_no_library_is_refused(tmp_path):
     (tmp_path / "library.sqlite").write_text("These are my notes, and not a database at all.")
     with pytest.raises(LibraryError, match="not a database"):
         Library(tmp_path)
+
+
+def test_publishing_captions_does_not_publish_a_recording_that_joins_them(library, course, speech):
+    (course / "talk.srt").write_text(WALRUS)
+    library.publish(library.add(course).added[0])
+    shutil.copy(speech, course)
+    library.add(course)
+    assert not library.sources(published_only=True)
+
+
+def test_the_captions_that_are_named_win(library, course, speech):
+    shutil.copy(speech, course)
+    (course / "talk.en.srt").write_text(WALRUS)
+    (course / "talk.it.srt").write_text(OTTER)
+    library.add(course / "talk.it.srt")
+    assert found(library, "otter") == ["talk.m4a"]

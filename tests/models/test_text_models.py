@@ -53,7 +53,7 @@ def test_scores_with_an_adapter_match_transformers(name, tmp_path):
     expected = reference(model, name).logits.item()
     assert abs(expected - plain) > 0.02
     score = TextModel(name, tmp_path / "adapter", quantised=False).encode(QUESTION, PASSAGE).score
-    assert score == pytest.approx(expected, abs=2e-3)
+    assert score == pytest.approx(expected, abs=0.01 * abs(expected - plain))
 
 
 def test_a_folder_stands_in_for_a_model(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from quoth.cli.options import (
     open_library,
 )
 from quoth.cli.terminal import print_json, tell
-from quoth.errors import SourceError, UsageError
+from quoth.errors import ModelError, SourceError, UsageError
 from quoth.library import MOST_ANSWERS, Library
 
 
@@ -79,7 +79,7 @@ def _ask_each(library: Library, batch: Path, options: dict[str, Any]) -> None:
     for line, row in read_rows(batch):
         try:
             reply = _ask_row(library, row, batch.parent, options).to_json()
-        except (UsageError, SourceError) as error:
+        except (UsageError, SourceError, ModelError) as error:
             tell(f"{batch}, line {line}: {error}")
             reply = Reply(str(row.get("question") or ""), False, ()).to_json() | {"error": str(error)}
             failed = True

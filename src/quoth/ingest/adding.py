@@ -99,7 +99,7 @@ class Adding:
         # Known files first: of two copies, the one that the library has must not look like the new one.
         for version in sorted(versions, key=lambda version: not self._sources.at(version.item.path)):
             here = self._sources.at(version.item.path)
-            if version.digest in planned and not (here and here.corrections):
+            if version.digest in planned and not (here and here.is_curated):
                 if here:
                     self._shelf.remove(here)
                 self._unchanged.append(planned[version.digest])

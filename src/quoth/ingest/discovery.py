@@ -4,7 +4,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -68,7 +68,7 @@ def discover(paths: Iterable[Path], language: str | None = None) -> Found:
         else:
             names.setdefault(path, path.name)
 
-    folders = {folder: _Pairs(folder, language) for folder in {path.parent for path in names}}
+    folders = {folder: _Pairs(folder, language, names) for folder in {path.parent for path in names}}
     items: dict[Path, Item] = {}
     for path, name in names.items():
         pairs = folders[path.parent]
@@ -148,7 +148,7 @@ def _belongs(path: Path) -> bool:
 class _Pairs:
     """Which captions in a folder belong to which recording."""
 
-    def __init__(self, folder: Path, language: str | None) -> None:
+    def __init__(self, folder: Path, language: str | None, given: Container[Path]) -> None:
         try:
             files = sorted(
                 path for path in folder.iterdir() if not _LITTER.match(path.name) and not _unfit(path)
@@ -171,8 +171,8 @@ class _Pairs:
                     stem, tags = stem[: tag.start()], [*tags, tag["language"]]
                 if recording := by_name.get(stem):
                     self.recordings[path] = recording
-                    ranked[recording].append((_preference(path, tags, language), path))
-        self.captions = {recording: min(choices)[1] for recording, choices in ranked.items()}
+                    ranked[recording].append((path not in given, _preference(path, tags, language), path))
+        self.captions = {recording: min(choices)[-1] for recording, choices in ranked.items()}
         for path in media:
             if path not in self.captions and (twin := by_name[path.stem.casefold()]) in self.captions:
                 self.recordings[path] = twin
@@ -180,4 +180,5 @@ class _Pairs:
 
 def _preference(path: Path, tags: list[str | None], language: str | None) -> tuple[bool, ...]:
     """Lowest for the captions likeliest to be the words spoken, and not a translation."""
-    return not path.stat().st_size, not language or language not in tags, any(tags), "en" not in tags
+    is_raw = path.suffix.lower() == ".json"  # A recogniser's output; people correct the SRT made from it.
+    return not path.stat().st_size, not language or language not in tags, any(tags), "en" not in tags, is_raw

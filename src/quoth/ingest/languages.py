@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 
 from quoth.language.common_words import COMMON_WORDS
-from quoth.language.detect import UNDETERMINED, detect
-from quoth.language.terms import tokens, unaccented
+from quoth.language.detect import UNDETERMINED, detect, likeliest
+from quoth.language.terms import unaccented
 from quoth.lectures.sentences import ends_in_stop
 from quoth.source import Kind, Source
 from quoth.transcript import Transcript
 
 PROSE_STOP_SHARE = 0.02
 """Prose ends a sentence after at least this share of its words. A list of terms does not."""
+SHORT_WORDS = 150
+"""A shorter text, such as a lab's instructions, may have few function words by chance."""
 
 
 def language_of(transcript: Transcript, kind: Kind, course: Iterable[Source]) -> str:
@@ -24,12 +26,12 @@ def language_of(transcript: Transcript, kind: Kind, course: Iterable[Source]) ->
     usual = counts.most_common(1)[0][0] if counts else "en"
     if usual not in COMMON_WORDS:
         return usual
-    found = Counter(token for token in tokens(transcript.text) if len(token) > 1)
-    return max((usual, *COMMON_WORDS), key=lambda each: sum(found[word] for word in COMMON_WORDS[each]))
+    return likeliest([word.text for word in transcript.words], [usual])[0]
 
 
 def _is_terse(transcript: Transcript, kind: Kind) -> bool:
-    """Slides and glossaries in the Latin alphabet."""
+    """Slides, glossaries and short notes in the Latin alphabet."""
     words = [word.text for word in transcript.words]
     is_list = kind is Kind.TEXT and sum(map(ends_in_stop, words)) < PROSE_STOP_SHARE * len(words)
-    return (is_list or kind is Kind.SLIDES) and 2 * sum(unaccented(w).isascii() for w in words) > len(words)
+    is_terse = is_list or kind is Kind.SLIDES or len(words) < SHORT_WORDS
+    return is_terse and 2 * sum(unaccented(word).isascii() for word in words) > len(words)

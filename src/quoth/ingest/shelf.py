@@ -101,7 +101,7 @@ class Shelf:
                 return self._settle(here, version), True
             for twin in twins:
                 is_copy = twin.state is State.READY and changing.get(twin.path) in (None, version.digest)
-                if is_copy and not (here and here.corrections):
+                if is_copy and not (here and here.is_curated):
                     if here:
                         self.remove(here)
                     # Of two copies of the same captions, keep the one that can be played.
@@ -137,7 +137,11 @@ class Shelf:
         )
 
     def _move(self, source_id: int, item: Item) -> Source:
-        return self._updated(source_id, path=item.path, name=item.name, kind=item.kind)
+        source = self._updated(source_id, path=item.path, name=item.name)
+        # Whoever published the captions has not published a recording that joins them later.
+        return self._updated(
+            source_id, kind=item.kind, published=source.published and source.kind is item.kind
+        )
 
     def _updated(self, source_id: int, **columns: object) -> Source:
         self._sources.update(source_id, **columns)

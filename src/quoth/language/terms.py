@@ -28,6 +28,8 @@ def unaccented(token: str) -> str:
 def stem(token: str, language: str) -> str:
     """The token's stem without accents; the whole token in a language that Snowball lacks."""
     stemmer = _stemmer(language)
+    if language == "es":  # Often typed without its accents, on which Snowball's suffixes depend.
+        token = unaccented(token)
     with _stemming:
         return unaccented(stemmer.stemWord(token) if stemmer else token)
 

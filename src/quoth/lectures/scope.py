@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from unicodedata import normalize
 
 from quoth.errors import UnknownSourceError
@@ -34,10 +34,11 @@ _MENTION = re.compile(
     rf"""\b(?:in|from|during|according\ to|nella|nel|dalla|dal|im|aus|laut|en|según)\s+
     (?:(?:the|der|dem|la|el)\s+)?
     (?P<kind>{"|".join(word for word in _SYNONYMS if len(word) > 2)})\s*(?:\#|no\.?\s*|number\s+)?
-    (?:(?P<digits>\d{{1,4}})(?P<letter>[a-z])?|(?P<word>{"|".join(_NUMBERS)}))\b[,:]?""",
+    (?:(?P<digits>\d{{1,3}})(?P<letter>[a-z])?|(?P<word>{"|".join(_NUMBERS)}))\b
+    (?!(?:[.,/-]|\s+(?:or|and|to|o|e|y|oder|und|bis)\s+)\d)[,:]?""",  # Several lectures are not one scope.
     re.VERBOSE | re.IGNORECASE,
 )
-_NUMBERED = re.compile(r"(?P<kind>[^\W\d_]*)[\s_.-]?(?P<digits>\d{1,9})(?P<letter>[a-z](?![a-z]))?")
+_NUMBERED = re.compile(r"(?P<kind>[^\W\d_]*)[\s_.#-]{0,3}(?P<digits>\d+)(?P<letter>[a-z](?![a-z]))?")
 
 
 def _folded(text: str) -> str:
@@ -107,11 +108,8 @@ def mentioned(question: str, sources: Sequence[Source]) -> tuple[str, Sequence[S
     mention = _MENTION.search(question)
     if not mention or mention["kind"].lower() not in _SYNONYMS:
         return question, sources
-    kinds = _SYNONYMS[mention["kind"].lower()]
     number = int(mention["digits"] or _NUMBERS.get(mention["word"].lower(), 0))
-    labels = {source.id: _labels(source, kinds) for source in sources}
-    if not any(labels.values()) and "lecture" in kinds:  # Files such as 07-sampling.mp4.
-        labels = {source.id: _leading_number(source) for source in sources}
+    labels = {source.id: _label(source, mention["kind"].lower()) for source in sources}
     rest = " ".join(f"{question[: mention.start()]} {question[mention.end() :]}".split())
     if not any(labels.values()) or not re.search(r"\w", rest):
         return question, sources
@@ -119,16 +117,19 @@ def mentioned(question: str, sources: Sequence[Source]) -> tuple[str, Sequence[S
     return rest, [
         source
         for source in sources
-        if any(
-            int(label["digits"]) == number and letter in ("", label["letter"]) for label in labels[source.id]
-        )
+        if (label := labels[source.id]) and int(label["digits"]) == number and letter in ("", label["letter"])
     ]
 
 
-def _labels(source: Source, kinds: frozenset[str]) -> list[re.Match[str]]:
-    return [label for label in _NUMBERED.finditer(_folded(source.name)) if label["kind"] in kinds]
-
-
-def _leading_number(source: Source) -> list[re.Match[str]]:
-    label = _NUMBERED.match(PurePosixPath(_folded(source.name)).name)
-    return [label] if label and not label["kind"] and len(label["digits"]) <= 3 else []
+def _label(source: Source, kind: str) -> re.Match[str] | None:
+    """The source's number as that kind of thing: by the very word, a synonym, or as in 07-sampling.mp4."""
+    name = _folded(source.name)
+    # Longer numbers are dates and ids.
+    labels = [label for label in _NUMBERED.finditer(name) if len(label["digits"]) <= 3]
+    leading = name.rfind("/") + 1 if "lecture" in _SYNONYMS[kind] else None
+    ranked = (
+        [label for label in labels if label["kind"] == kind]
+        or [label for label in labels if label["kind"] in _SYNONYMS[kind]]
+        or [label for label in labels if label.start("digits") == leading]
+    )
+    return next(iter(ranked), None)

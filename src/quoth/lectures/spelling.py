@@ -14,7 +14,6 @@ from quoth.store.words import WordStore
 
 SHORTEST_CORRECTED = 5
 """Letters. Among shorter words, one slip is too often another word."""
-LETTERS_FOR_TWO_SLIPS = 10
 STEMS_TRIED = 5
 
 _WORD = re.compile(rf"\b[^\W\d_]{{{SHORTEST_CORRECTED},}}\b")
@@ -67,6 +66,9 @@ class Speller:
             for sentence in self._words.sentences(*passage)
             for token in tokens(sentence.text)
         ]
-        slips = 2 if len(typed) >= LETTERS_FOR_TWO_SLIPS else 1
-        best = process.extractOne(typed, spellings, scorer=OSA.distance, score_cutoff=slips)
-        return best[0] if best else None
+        return next((word for word in spellings if _is_slip(typed, word)), None)
+
+
+def _is_slip(typed: str, word: str) -> bool:
+    """A letter dropped, doubled or swapped. One letter for another is often another term: alkyne, alkene."""
+    return OSA.distance(typed, word) == 1 and (len(typed) != len(word) or sorted(typed) == sorted(word))

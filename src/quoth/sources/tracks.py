@@ -29,7 +29,7 @@ def without_repeats(cues: list[Cue]) -> tuple[list[Cue], list[str]]:
     dropped: set[int] = set()
     warnings = []
     # Of two that are equally full, the later is the corrected one.
-    for track in sorted(tracks[::-1], key=lambda track: cues[track[0]].start - cues[track[-1]].end):
+    for track in sorted(tracks, key=lambda run: (cues[run[0]].start - cues[run[-1]].end, -run.start)):
         said = phrases(track)
         if any(len(said & other) > SAME_SPEECH * len(said) for other in kept):
             dropped.update(track)

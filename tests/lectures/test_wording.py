@@ -1,0 +1,46 @@
+import pytest
+from caption_files import srt
+
+from quoth.language.detect import detect
+from quoth.lectures.spelling import Speller
+from quoth.store.database import Database
+
+
+@pytest.mark.parametrize(
+    ("question", "language"),
+    [
+        ("define de Morgan law", "en"),
+        ("O(n) complexity", "en"),
+        ("OS scheduler", "en"),
+        ("von Neumann architecture", "en"),
+        ("What is α, β, γ?", "en"),
+        ("Was ist Aliasing?", "de"),
+        ("cos'è l'aliasing", "it"),
+        ("¿QUÉ ES UNA SEÑAL?", "es"),
+        ("Что такое сигнал?", "und"),
+    ],
+)
+def test_names_and_symbols_do_not_make_a_question_foreign(question, language):
+    assert detect(question, ["en"]) == language
+
+
+@pytest.mark.parametrize(
+    ("typed", "reworded"),
+    [
+        ("what is an exothremic reaction", "what is an exothermic reaction"),
+        ("what is an endothermic reaction", "what is an endothermic reaction"),
+        ("what is an alkyne", "what is an alkyne"),
+        ("what does * mean", "what does * (asterisk) mean"),
+    ],
+)
+def test_slips_are_corrected_but_other_terms_are_not(library, course, typed, reworded):
+    (course / "talk.srt").write_text(srt("Burning an alkene is an exothermic reaction."))
+    library.add(course)
+    speller = Speller(Database(library.folder))
+    assert speller.reworded(typed, "en", library.sources(), is_common=lambda _: False) == reworded
+
+
+def test_spanish_is_found_without_its_accents(library, course):
+    (course / "clase.srt").write_text(srt("La energía es una teoría de la física."), "utf-8")
+    library.add(course)
+    assert library.search("energia teoria")
