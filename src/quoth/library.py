@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -124,7 +124,7 @@ class Library:
             raise UsageError(f"Ask for 1 to {MOST_ANSWERS} answers.")
         sources = self.sources(within, published_only=published_only)
         searched = _searched(sources)
-        if tables := [s.id for s in sources if s.state is State.READY and not s.kind.has_words]:
+        if tables := _tables(sources):
             rows = self.tables.answer(question, now=now or datetime.now(), language=language, sources=tables)
             if rows:
                 return Reply(question, True, (rows,), searched)
@@ -157,7 +157,10 @@ class Library:
             )
         asked = language_code(language)
         languages = [asked] if asked else self.languages()
-        heard = self._recogniser.hear(audio, languages, self._vocabulary.lexicon(published_only)).text
+        expects = partial(self.tables.expects, sources=_tables(self.sources(published_only=published_only)))
+        heard = self._recogniser.hear(
+            audio, languages, self._vocabulary.lexicon(published_only), expects
+        ).text
         if not tokens(heard):
             raise UsageError("No question was heard.")
         return heard
@@ -325,6 +328,10 @@ class Library:
         from quoth.speech.recogniser import Recogniser
 
         return Recogniser()
+
+
+def _tables(sources: Iterable[Source]) -> list[int]:
+    return [source.id for source in sources if source.state is State.READY and not source.kind.has_words]
 
 
 def _searched(sources: Collection[Source]) -> tuple[int, int] | None:
