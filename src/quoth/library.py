@@ -1,6 +1,6 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
