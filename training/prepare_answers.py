@@ -56,12 +56,12 @@ def squad(data, library):
     }
     store = WordStore(Database(library.folder))
     for source in library.sources():
-        sentences, text = store.sentences(source.id), source.path.read_text("utf-8")
+        sentences, paragraphs = store.sentences(source.id), source.path.read_text("utf-8").split("\n\n")
         for row in rows:
             paragraph = row["document"], row["paragraph"]
             if row["document"] != source.path.name or not row["answers"]:
                 continue
-            inside = " ".join(text[slice(*row["paragraph_span"])].split())
+            inside = " ".join(paragraphs[row["paragraph"]].split())
             holding = [s for s in sentences if row["answers"][0] in s.text and s.text in inside]
             if len(holding) == 1 and taken.get(paragraph, 0) < SQUAD_QUESTIONS_A_PARAGRAPH:
                 taken[paragraph] = taken.get(paragraph, 0) + 1

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-Activity = Literal["downloading", "preparing", "waiting", "transcribing", "indexing", "checking", "answering"]
+Activity = Literal[
+    "downloading", "preparing", "waiting", "transcribing", "indexing", "checking", "answering", "training"
+]
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import pytest
 from caption_files import srt
 from recordings import samples_of
 
+from quoth.speech.lexicon import Lexicon
 from quoth.speech.recogniser import Recogniser
 
 
@@ -14,7 +15,7 @@ def given(monkeypatch):
 
     def noting(method):
         def call(*arguments):
-            lexicon = arguments[-1]
+            (lexicon,) = (argument for argument in arguments if isinstance(argument, Lexicon))
             lexicons.append(
                 " ".join([*lexicon.texts, *(value for each in lexicon.classes for value in each)])
             )

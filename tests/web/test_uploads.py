@@ -142,6 +142,6 @@ def test_what_browsers_cannot_play_is_heard_on_time(
         for picture in played.streams.video:
             assert next(played.decode(picture)).time < 0.2
     cache = served_library / "cache" / "playable"
-    assert list(cache.iterdir())
+    assert list(cache.glob(f"{job['source_id']}-*"))
     owner.delete(f"/api/sources/{job['source_id']}")
-    assert not list(cache.iterdir())
+    assert not list(cache.glob(f"{job['source_id']}-*"))

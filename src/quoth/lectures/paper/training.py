@@ -95,7 +95,7 @@ class Training:
         self._optimiser.param_groups[0]["lr"] = rate * DECAY ** (number - 1)
         drawn = examples.draw(self._questions, settings.length, random)
         batches = examples.batches(drawn, settings.length, settings.batch, random)
-        track = progress.tracker("preparing", f"{self._output.name}, epoch {number} of {settings.epochs}")
+        track = progress.tracker("training", f"{self._output.name}, epoch {number} of {settings.epochs}")
         losses: list[float] = []
         network.train()
         # Gradients that fade over a long passage would otherwise take a slow path in the processor.
