@@ -22,7 +22,9 @@ def reply(reply: Reply, *, heard: bool, sql: bool) -> None:
     out = console()
     if heard:
         out.print(printable(f"Heard: {reply.question}\n"), style="italic")
-    if not reply.answered:
+    if reply.searched and not reply.searched[0]:
+        out.print("Nothing can be searched yet.", style="bold yellow")
+    elif not reply.answered:
         nearest = " The nearest moments:" if reply.answers else ""
         out.print(f"The course does not seem to cover this.{nearest}", style="bold yellow")
     for rank, answer in enumerate(reply.answers):
