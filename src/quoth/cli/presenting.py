@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 WIDEST_TEXT = 100
+UNLIKELY = 0.05
+"""The confidence under which a further answer is only counted."""
 
 
 def unfinished(searched: int, total: int) -> str:
@@ -28,6 +30,9 @@ def reply(reply: Reply, *, heard: bool, sql: bool) -> None:
         nearest = " The nearest moments:" if reply.answers else ""
         out.print(f"The course does not seem to cover this.{nearest}", style="bold yellow")
     for rank, answer in enumerate(reply.answers):
+        if rank and reply.answered and answer.confidence < UNLIKELY:
+            out.print(f"\n{count(len(reply.answers) - rank, 'less likely place')} (see --json)", style="dim")
+            break
         if rank or not reply.answered:
             out.print()
         if isinstance(answer, TableAnswer):
