@@ -90,6 +90,7 @@ def test_markup_stays_text_and_hosted_video_is_linked(page, owner):
     page.get_by_label("Link <i>markup.vtt to a hosted video").click()
     page.keyboard.type("https://youtu.be/abc\n")
     expect(page.locator(".source", has_text="<i>markup.vtt")).to_contain_text("on youtu.be")
+    expect(page.locator("#dialog")).to_be_hidden()
     page.keyboard.press("/")
     ask(page, "What should I never paste into a guestbook?")
     page.locator(".when").first.click()

@@ -14,7 +14,9 @@ function toTheBox() {
 const ACTIONS = { "/": toTheBox, k: toggle, " ": toggle, j: () => skip(-1), l: () => skip(1) };
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("input:not([type=range]), textarea, select, dialog, #sign-in");
+  // A dialog's field keeps the focus for a frame after it has closed.
+  const isTyping = !event.target.closest("dialog:not([open])") &&
+    event.target.closest("input:not([type=range]), textarea, select, dialog, #sign-in");
   const isForControl = event.key === " " && (event.target.closest("button, summary") || byId("controls").offsetParent === null);
   if (!ACTIONS[event.key] || isTyping || isForControl || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
