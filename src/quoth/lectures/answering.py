@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from quoth.language.detect import detect
 from quoth.language.terms import content_tokens, stem
 from quoth.lectures import choosing, reading, scope, windows
 from quoth.lectures.indexing import Indexer
-from quoth.lectures.moments import CONTEXT_WORDS, moment
+from quoth.lectures.moments import CONTEXT_WORDS, descending, moment
 from quoth.lectures.retrieval import Hits, Retriever
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
@@ -67,7 +67,7 @@ class Lectures:
         results.sort(key=lambda found: (found.covered, found.quotes[0].confidence), reverse=True)
         answered = bool(scoped and results and results[0].covered)
         quotes = [quote for found in results for quote in found.quotes][:top]
-        return Reply(question, answered, tuple(_descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
+        return Reply(question, answered, tuple(descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
 
     def index_across_languages(self, sources: Sequence[Source]) -> None:
         if len({source.language for source in sources}) > 1:
@@ -139,12 +139,3 @@ class Lectures:
         # Longest first, so that the cores finish together.
         chosen.sort(key=lambda window: -len(window.words))
         return choosing.Candidates.joined(list(workers().map(read, chosen)))
-
-
-def _descending(quotes: Sequence[Quote], ceiling: float) -> list[Quote]:
-    """No answer is shown as surer than one ranked above it."""
-    capped = []
-    for quote in quotes:
-        ceiling = min(ceiling, quote.confidence)
-        capped.append(replace(quote, confidence=ceiling))
-    return capped

@@ -1,8 +1,9 @@
 """A range of stored words, with its text, times and a little context."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from quoth.answer import Moment
+from quoth.answer import Moment, Quote
 from quoth.source import Kind, Source
 from quoth.transcript import Break, Sentence, Word, text_of, words_of
 
@@ -33,3 +34,12 @@ def moment(source: Source, sentences: Sequence[Sentence], positions: range) -> M
 def _lines(words: Sequence[Word]) -> str:
     """A slide's bullets have no stops, so each needs a line of its own."""
     return "".join(("\n" if word.opens >= Break.PARAGRAPH else " ") + word.text for word in words)[1:]
+
+
+def descending(quotes: Sequence[Quote], ceiling: float = 1.0) -> list[Quote]:
+    """No answer is shown as surer than one ranked above it."""
+    capped = []
+    for quote in quotes:
+        ceiling = min(ceiling, quote.confidence)
+        capped.append(replace(quote, confidence=ceiling))
+    return capped

@@ -1,12 +1,11 @@
 """Answers from slides beside answers from speech."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import accumulate
 
 from quoth.answer import Quote, Reply
 from quoth.language.terms import content_tokens, stem
 from quoth.lectures import scope
+from quoth.lectures.moments import descending
 from quoth.source import Kind, Source
 
 REPEATED_SHARE = 0.5
@@ -32,9 +31,7 @@ def answer(question: str, sources: Sequence[Source], top: int, ask: Callable[[li
         if (slides.answered and _adds_to(slide, first, language)) if first else (slides.answered or names_it):
             first = slide
     quotes = sorted(_quotes(spoken) + _quotes(slides), key=lambda each: (each is not first, -each.confidence))
-    ceilings = accumulate((quote.confidence for quote in quotes), min)
-    ranked = [replace(quote, confidence=ceiling) for quote, ceiling in zip(quotes, ceilings, strict=True)]
-    return Reply(question, first is not None, tuple(ranked[:top]))
+    return Reply(question, first is not None, tuple(descending(quotes)[:top]))
 
 
 def _quotes(reply: Reply) -> list[Quote]:
