@@ -75,16 +75,17 @@ class Library:
         encoding: str | None = None,
         slides: bool = True,
         background: bool = False,
+        cluster: str | None = None,
     ) -> AddReport:
         """Add files and folders, doing only what changed. A file that fails is in the report's `failed`.
 
         `model` and `exact` choose the recogniser; recordings that another one heard are heard again.
         `slides` are read off videos where the ocr extra is installed. With `background`, transcribing gives
-        way to other work.
+        way to other work. `cluster` is the address of a Dask scheduler whose workers transcribe and embed.
         """
         from quoth.ingest.discovery import discover
 
-        settings = Settings(model, language_code(language), exact, encoding, slides, background)
+        settings = Settings(model, language_code(language), exact, encoding, slides, background, cluster)
         return self._adding(settings).run(discover(map(Path, paths), settings.language))
 
     def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:

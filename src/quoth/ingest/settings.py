@@ -14,6 +14,7 @@ class Settings:
     encoding: str | None = None
     slides: bool = True
     background: bool = False
+    cluster: str | None = None
 
     @property
     def recogniser(self) -> str:
