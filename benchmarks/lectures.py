@@ -8,45 +8,28 @@ lines that it prints. Haystack is given the words and times that Quoth read from
 
 import argparse
 import json
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from processes import QUOTH, run
+
 from quoth import Library
 
-QUOTH = [sys.executable, "-m", "quoth"]
 COLD_STARTS = 3
-
-
-def run(command):
-    """The lines printed, when each came, the seconds in all and the peak megabytes."""
-    started, lines, times = time.perf_counter(), [], []
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    )
-    for line in process.stdout:
-        lines.append(line)
-        times.append(time.perf_counter())
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return lines, times, time.perf_counter() - started, usage.ru_maxrss / 1024
 
 
 def measure(batch_command, questions, judge, scratch):
     first = scratch / "first.jsonl"
     first.write_text(questions.read_text("utf-8").splitlines()[0], "utf-8")
-    cold = [run([*batch_command, first])[2:] for _ in range(COLD_STARTS)]
-    lines, times, _, _ = run([*batch_command, questions])
-    (scratch / "answers.jsonl").write_text("".join(lines), "utf-8")
-    return json.loads(run([sys.executable, judge, questions, scratch / "answers.jsonl"])[0][0]) | {
-        "question_ms": round(1000 * (times[-1] - times[0]) / (len(times) - 1)),
-        "cold_s": round(median(seconds for seconds, _ in cold), 2),
-        "cold_mb": round(max(megabytes for _, megabytes in cold)),
+    cold = [run([*batch_command, first]) for _ in range(COLD_STARTS)]
+    batch = run([*batch_command, questions])
+    (scratch / "answers.jsonl").write_text(batch.output, "utf-8")
+    return json.loads(run([sys.executable, judge, questions, scratch / "answers.jsonl"]).lines[0]) | {
+        "question_ms": round(1000 * (batch.times[-1] - batch.times[0]) / (len(batch.times) - 1)),
+        "cold_s": round(median(each.seconds for each in cold), 2),
+        "cold_mb": round(max(each.peak_mb for each in cold)),
     }
 
 
@@ -59,7 +42,7 @@ def main():
     for course in arguments.courses:
         with TemporaryDirectory() as temporary:
             scratch, questions = Path(temporary), course / "questions.jsonl"
-            adding_s = run([*QUOTH, "add", course / "documents", "--library", scratch / "library"])[2]
+            adding_s = run([*QUOTH, "add", course / "documents", "--library", scratch / "library"]).seconds
             with Library(scratch / "library") as library:
                 hours = sum(source.duration or 0 for source in library.sources()) / 3600
                 words = {

@@ -1,29 +1,19 @@
 """Copy a labelled course, with a synthetic recording beside each document, for `quoth eval scenarios`."""
 
-import argparse
 import shutil
-from itertools import cycle
-from pathlib import Path
 
-from lectures_spoken import load_voice, speak
+from voices import parse_options, speak
 
 from quoth.evaluation.courses import LabelledFolder
 from quoth.evaluation.lectures import recording_name
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("course", type=Path)
-    parser.add_argument("output", type=Path)
-    parser.add_argument("voices", type=Path, nargs="+")
-    parser.add_argument("--snr", type=float, default=10, help="Of white noise, in decibels.")
-    options = parser.parse_args()
-
+    options = parse_options(__doc__, snr=10)
     labelled, folder = LabelledFolder(options.course), options.output / "documents"
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(options.course / "questions.jsonl", options.output / "questions.jsonl")
-    voices = cycle(map(load_voice, options.voices))
-    for item, text, voice in zip(labelled.items, labelled.course.documents, voices, strict=False):
+    for item, text, voice in zip(labelled.items, labelled.course.documents, options.voices, strict=False):
         name = recording_name(item.name)
         shutil.copyfile(item.content, folder / f"{name}{item.content.suffix}")
         # A voice needs the punctuation that captions may lack.

@@ -1,15 +1,13 @@
 """What `quoth serve` adds to a question's time, and how it holds up under a class and while transcribing.
 
 COURSE holds `documents/` and `questions.jsonl`. RECORDING is speech, long enough to be transcribed
-throughout the last measurement. The server is started here, on 127.0.0.1. Memory is read from Linux's /proc.
+throughout the last measurement. The server is started here, on 127.0.0.1.
 """
 
 import argparse
 import json
 import os
 import random
-import re
-import subprocess
 import sys
 import time
 from collections import Counter
@@ -21,6 +19,7 @@ from statistics import mean, median, quantiles
 from tempfile import TemporaryDirectory
 
 import httpx
+from processes import resident_mb, serving
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does.
 
@@ -35,8 +34,8 @@ def ms(seconds):
 
 class Bench:
     def __init__(self, library, server, questions):
-        self.library, self.pid, self.questions = library, server.pid, questions
-        self.url = server.stdout.readline().split()[3]
+        self.library, self.questions = library, questions
+        self.url, self.pid = server
         self.expected = {question: library.ask(question).to_json() for question in questions}
 
     def connect(self):
@@ -55,9 +54,6 @@ class Bench:
             time.sleep(int(response.headers["Retry-After"]))
             return seconds, "503"
         return seconds, "right" if reply.get("answers") == self.expected[question]["answers"] else "wrong"
-
-    def megabytes(self):
-        return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{self.pid}/status").read_text())[1]) // 1000
 
     def alone(self):
         connection, direct, served = self.connect(), [], []
@@ -87,7 +83,7 @@ class Bench:
             asking, memory = pool.map(client, range(clients)), []
             for _ in range(4):
                 time.sleep(seconds / 4)
-                memory.append(self.megabytes())
+                memory.append(round(resident_mb(self.pid)))
             outcomes = sum(asking, Counter())
         rate = outcomes["right"] / (time.perf_counter() - started)
         print(f"{clients} clients, {seconds} s: {rate:.1f} answers/s, {dict(outcomes)}, MB {memory}")
@@ -136,17 +132,13 @@ def main():
     questions = [json.loads(row)["question"] for row in random.Random(0).sample(rows, QUESTIONS)]
     with TemporaryDirectory() as folder, Library(folder) as library:
         library.add(options.course / "documents")
-        command = [sys.executable, "-m", "quoth", "serve", "--library", folder, "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                bench = Bench(library, server, questions)
-                bench.alone()
-                bench.crowd(32, options.seconds)
-                bench.once_each(200 * options.seconds // 60, options.seconds)
-                bench.crowd(100, 4)
-                bench.transcribing(options.recording)
-            finally:
-                server.terminate()
+        with serving(folder) as server:
+            bench = Bench(library, server, questions)
+            bench.alone()
+            bench.crowd(32, options.seconds)
+            bench.once_each(200 * options.seconds // 60, options.seconds)
+            bench.crowd(100, 4)
+            bench.transcribing(options.recording)
 
 
 if __name__ == "__main__":

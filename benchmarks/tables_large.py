@@ -3,15 +3,14 @@
 import argparse
 import csv
 import random
-import resource
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from datetime import date, datetime, timedelta
 from itertools import product
 from pathlib import Path
+
+from processes import QUOTH, run
 
 from quoth import Library
 
@@ -57,25 +56,16 @@ def write_orders(path, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--library", type=Path, help="keep the library here, and use it again")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.library or Path(scratch)
+    with tempfile.TemporaryDirectory() as folder:
+        orders = Path(folder, "orders.csv")
+        customer = write_orders(orders, options.rows)
+        added = run([*QUOTH, "add", orders, "--library", folder])
+        print(f"`quoth add`: {added.seconds:.1f} s, {added.cpu_s:.1f} s of CPU, peak {added.peak_mb:.0f} MB")
         with Library(folder) as library:
-            if not library.sources():
-                (folder / "customer").write_text(write_orders(folder / "orders.csv", options.rows))
-                started = time.process_time()
-                library.add(folder / "orders.csv")
-                peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-                print(f"add: {time.process_time() - started:.1f} s of CPU, peak {peak} MB")
-            medians = [
-                ask(library, text.format(customer=(folder / "customer").read_text())) for text in QUESTIONS
-            ]
+            medians = [ask(library, text.format(customer=customer)) for text in QUESTIONS]
         print(f"median {statistics.median(medians):.1f} ms, mean {statistics.mean(medians):.1f} ms")
-        started = time.perf_counter()
-        command = [Path(sys.executable).with_name("quoth"), "ask", QUESTIONS[0], "--library", folder]
-        subprocess.run(command, check=True, capture_output=True)
-        print(f"a cold `quoth ask`: {time.perf_counter() - started:.2f} s")
+        print(f"a cold `quoth ask`: {run([*QUOTH, 'ask', QUESTIONS[0], '--library', folder]).seconds:.2f} s")
 
 
 def ask(library, question):

@@ -11,7 +11,7 @@ import wave
 from itertools import cycle
 from pathlib import Path
 
-from piper import PiperVoice
+from voices import load_voice
 
 
 def main():
@@ -24,7 +24,7 @@ def main():
     options = parser.parse_args()
 
     rows = [json.loads(line) for line in options.questions.read_text("utf-8").splitlines()]
-    voices = [(path.stem, PiperVoice.load(path)) for path in options.voices]
+    voices = [(path.stem, load_voice(path)) for path in options.voices]
     options.folder.mkdir(parents=True, exist_ok=True)
     with (options.folder / "questions.jsonl").open("w", encoding="utf-8") as output:
         for number, (row, (speaker, voice)) in enumerate(zip(rows, cycle(voices))):
