@@ -1,8 +1,11 @@
 """The library as tools for an assistant, over the Model Context Protocol. None of them changes anything."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
+from pathlib import PurePosixPath
+from posixpath import commonpath, dirname
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
@@ -10,8 +13,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from quoth import replies
 from quoth.errors import QuothError
 from quoth.library import MOST_ANSWERS, Library
+from quoth.source import Source
 from quoth.sources.subtitles import ends_sentence
 from quoth.transcript import Break, Word, text_of
 
@@ -20,6 +25,9 @@ PAGE_WORDS = 1500
 LINE_WORDS = 40
 """Where speech has no punctuation, a line ends here, so that times stay close to their words."""
 MOST_MOMENTS = 200
+PAGE_SOURCES = 50
+"""About as many tokens as a page of words."""
+MOST_FOLDERS = 200
 
 _INSTRUCTIONS = (
     "A course's recordings, slides, notes and tables. Quotes are the course's own words, with their source "
@@ -52,13 +60,7 @@ def create_server(library: Library, *, published_only: bool = False) -> MCPServe
     ) -> dict[str, Any]:
         """List the moments at which words, or a "quoted phrase", were said or shown, in course order."""
         with _explained():
-            moments = library.search(words, within=within, limit=limit + 1, published_only=published_only)
-            searched = library.searched(within, published_only=published_only)
-        return {
-            "moments": [moment.to_json() for moment in moments[:limit]],
-            "truncated": len(moments) > limit,
-            **({"searched": searched} if searched else {}),
-        }
+            return replies.found(library, words, within, limit, published_only=published_only)
 
     @server.tool(annotations=_READING)
     def read_transcript(
@@ -78,13 +80,24 @@ def create_server(library: Library, *, published_only: bool = False) -> MCPServe
         return {"source": found.name, "duration": found.duration, "lines": page, "next_word": next_word}
 
     @server.tool(annotations=_READING)
-    def list_sources() -> dict[str, Any]:
-        """List the course's recordings, slides, notes and tables."""
+    def list_sources(
+        within: Within = None, first: Annotated[int, Field(ge=0, description="Such as `next`.")] = 0
+    ) -> dict[str, Any]:
+        """List the course's recordings, slides, notes and tables.
+
+        Where `next` is not null, pass it as `first` to list more, or pass one of `folders` as `within`.
+        """
         with _explained():
-            sources = [each.to_json() for each in library.sources(published_only=published_only)]
-        # These can name the owner's files and folders.
-        withheld: dict[str, Any] = {"warnings": [], "error": None, "model": None} if published_only else {}
-        return {"sources": [each | withheld for each in sources]}
+            sources = library.sources(within, published_only=published_only)
+        end = first + PAGE_SOURCES
+        listed = [replies.described(each, published_only=published_only) for each in sources[first:end]]
+        folders = {"folders": _folders(sources)} if len(sources) > PAGE_SOURCES and not first else {}
+        return {
+            "sources": listed,
+            "total": len(sources),
+            "next": end if end < len(sources) else None,
+            **folders,
+        }
 
     return server
 
@@ -96,6 +109,15 @@ def _explained() -> Iterator[None]:
         yield
     except QuothError as error:
         raise ToolError(str(error)) from error
+
+
+def _folders(sources: Sequence[Source]) -> dict[str, int]:
+    """The largest of the folders into which the sources first divide, with how many each holds."""
+    folders = [dirname(source.name) for source in sources]
+    depth = len(PurePosixPath(commonpath(folders)).parts) + 1
+    paths = (PurePosixPath(folder).parts for folder in folders)
+    sizes = Counter("/".join(path[:depth]) for path in paths if len(path) >= depth)
+    return dict(sorted(sizes.most_common(MOST_FOLDERS)))
 
 
 def _lines(words: Sequence[Word]) -> Iterator[dict[str, Any]]:

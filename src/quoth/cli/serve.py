@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from quoth.cli.options import DEFAULT_LIBRARY, LanguageOption, LibraryOption, ModelOption, open_library
-from quoth.cli.terminal import count, tell
+from quoth.cli.terminal import count, say, tell
 from quoth.errors import UsageError
 from quoth.language.detect import language_code
 from quoth.library import Library
@@ -40,18 +40,19 @@ def serve(
     from quoth.web import server
     from quoth.web.access import Access, Role
     from quoth.web.app import create_app
+    from quoth.web.visit import Site
 
     if key and not certificate:
         raise UsageError("--key needs --certificate.")
     names = allow_host or []
     access = Access.of(host, os.environ.get("QUOTH_TOKEN"), os.environ.get("QUOTH_CLASS_TOKEN"), names)
     with server.listen(host, port) as listener, Library(library) as opened:
-        app = create_app(opened, access, title=title, model=model, language=language_code(language))
+        app = create_app(Site(opened, access, title, model, language_code(language)))
         running = server.configured(app, certificate, key)
         opened.prepare()
         name = socket.gethostname() if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         address = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}"
-        print(f"Quoth is at {address} (Ctrl-C stops it)", flush=True)
+        say(f"Quoth is at {address} (Ctrl-C stops it)")
         if Role.CLASS in access.tokens:
             published = count(len(opened.sources(published_only=True)), "published source")
             tell(f"The class sees {published}. Its link is on the page, under Library.")

@@ -37,6 +37,10 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, ensure_ascii=False), flush=True)
 
 
+def say(result: object) -> None:
+    print(printable(result), flush=True)
+
+
 def tell(message: object) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 

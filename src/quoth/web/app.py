@@ -13,15 +13,10 @@ from fastapi.responses import FileResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from quoth.library import Library
-from quoth.sources.playable import Playables
 from quoth.web import schemas
-from quoth.web.access import Access
 from quoth.web.failures import explain_failures
 from quoth.web.guard import Guard
-from quoth.web.intake import Intake
 from quoth.web.routes import adding, asking, correcting, session, slides, sources
-from quoth.web.uploads import Uploads
 from quoth.web.visit import Site
 
 PAGE = Path(__file__).parent / "page"
@@ -39,25 +34,13 @@ _FAILURES = {
 }
 
 
-def create_app(
-    library: Library,
-    access: Access,
-    *,
-    title: str | None = None,
-    model: str | None = None,
-    language: str | None = None,
-) -> FastAPI:
-    """`model` and `language` are for uploaded recordings."""
-    uploads = Uploads(library.folder)
-    intake = Intake(library, uploads, model, language)
-    site = Site(library, access, title, uploads, intake, Playables(library.folder / "cache" / "playable"))
-
+def create_app(site: Site) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         site.prune_copies()
-        intake.resume()
+        site.intake.resume()
         yield
-        intake.close()
+        site.intake.close()
 
     # The ready-made documentation pages load their scripts from a CDN.
     app = FastAPI(title="Quoth", version=version("quoth"), docs_url=None, redoc_url=None, lifespan=lifespan)
@@ -77,7 +60,7 @@ def create_app(
     app.mount("/page", StaticFiles(directory=PAGE))
     explain_failures(app)
     app.add_middleware(GZipMiddleware, minimum_size=_COMPRESSED_FROM_BYTES, compresslevel=1)
-    app.add_middleware(Guard, access=access)
+    app.add_middleware(Guard, access=site.access)
     return app
 
 

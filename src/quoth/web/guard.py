@@ -13,11 +13,7 @@ from quoth.web.failures import refusal
 
 _OPEN_PATHS = ("/", "/api/health")
 _OPEN_FOLDER = "/page/"
-_BODY_BYTES = {
-    "/api/uploads": limits.UPLOAD_BYTES,
-    "/api/hear": limits.SPOKEN_QUESTION_BYTES,
-    "/api/replacements": limits.REPLACEMENT_BYTES,
-}
+_BODY_BYTES = {"/api/uploads": limits.UPLOAD_BYTES, "/api/hear": limits.SPOKEN_QUESTION_BYTES}
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; media-src 'self'; "

@@ -40,6 +40,7 @@ class Lanes:
     def __init__(self) -> None:
         self.asking = Lane(limits.QUESTIONS_AT_ONCE)
         self.hearing = Lane(waiting=limits.SPOKEN_QUESTIONS_WAITING)
+        self.listing = Lane()
         self.reading = Lane()
         self.converting = Lane()
         self.drawing = Lane()

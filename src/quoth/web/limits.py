@@ -2,19 +2,16 @@
 
 MEGABYTE = 1_000_000
 
-JSON_BYTES = 64_000
-"""The longest question, fully escaped, and the largest scope take under half of this."""
+JSON_BYTES = MEGABYTE
+"""A scope takes 7 bytes a source, and a replacement 12 a place; a course has "the" 50,000 times."""
 SPOKEN_QUESTION_BYTES = 16 * MEGABYTE
 """A minute of uncompressed stereo at 48 kHz is 12 MB."""
-REPLACEMENT_BYTES = MEGABYTE
-"""The chosen places of a replacement take 12 bytes each, and a course has "the" 50,000 times."""
 UPLOAD_BYTES = 8_000 * MEGABYTE
 """Three hours of 1080p lecture capture are about 5 GB."""
 FILES_IN_AN_UPLOAD = 100
 UPLOADS_WAITING = 1000
 FILE_NAME_BYTES = 200
 """File systems allow 255, and a name may gain a number."""
-SOURCES_IN_A_SCOPE = 2000
 MOMENTS_FOUND = 500
 
 QUESTIONS_AT_ONCE = 2
@@ -28,5 +25,5 @@ RETRY_AFTER_S = 2
 
 def size(count: int) -> str:
     """As in "16 MB"."""
-    units = (("GB", 1000 * MEGABYTE), ("MB", MEGABYTE), ("kB", 1000))
+    units = (("GB", 1000 * MEGABYTE), ("MB", MEGABYTE))
     return next(f"{count / scale:g} {unit}" for unit, scale in units if count >= scale)

@@ -15,6 +15,7 @@ from quoth.web.intake import JobState
 
 LONGEST_URL = 2000
 Position = Annotated[int, Field(ge=0, lt=2**31)]
+SourceIds = Annotated[list[int], Field(min_length=1)]
 Words = Annotated[str, Field(min_length=1, max_length=LONGEST_QUESTION)]
 
 
@@ -23,7 +24,7 @@ class _Body(BaseModel):
 
 
 class _Scoped(_Body):
-    sources: Annotated[list[int], Field(min_length=1, max_length=limits.SOURCES_IN_A_SCOPE)] | None = None
+    sources: SourceIds | None = None
     """The ids of the sources to look in. By default, all."""
 
 
@@ -46,6 +47,11 @@ class SourceChange(_Body):
     published: bool | None = None
     url: str | None = Field(None, max_length=LONGEST_URL)
     """Where the video is hosted. Null takes the link away."""
+
+
+class Publishing(_Body):
+    sources: SourceIds
+    published: bool
 
 
 class Edit(_Body):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
+from quoth import replies
 from quoth.web import schemas
 from quoth.web.visit import Visitor
 
@@ -18,7 +19,7 @@ async def ask(asked: schemas.Question, visit: Visitor) -> dict[str, Any]:
     """Answer with quotes and their moments, or with rows from the tables."""
 
     def answer() -> dict[str, Any]:
-        reply = visit.site.library.ask(
+        reply = visit.library.ask(
             asked.question,
             within=asked.sources,
             top=asked.top,
@@ -37,7 +38,7 @@ async def hear(visit: Visitor, language: Annotated[str | None, Query(max_length=
     sound = BytesIO(await visit.request.body())
     question = await visit.site.lanes.hearing.run(
         visit.request,
-        lambda: visit.site.library.hear(sound, language=language, published_only=visit.published_only),
+        lambda: visit.library.hear(sound, language=language, published_only=visit.published_only),
     )
     return schemas.Heard(question=question)
 
@@ -47,14 +48,9 @@ async def search(asked: schemas.Search, visit: Visitor) -> dict[str, Any]:
     """The moments at which words, or a "quoted phrase", were said or shown, in the order of the course."""
 
     def find() -> dict[str, Any]:
-        moments = visit.site.library.search(
-            asked.words, within=asked.sources, limit=asked.limit + 1, published_only=visit.published_only
+        found = replies.found(
+            visit.library, asked.words, asked.sources, asked.limit, published_only=visit.published_only
         )
-        searched = visit.site.library.searched(asked.sources, published_only=visit.published_only)
-        return {
-            "moments": visit.with_links([moment.to_json() for moment in moments[: asked.limit]]),
-            "truncated": len(moments) > asked.limit,
-            **({"searched": searched} if searched else {}),
-        }
+        return found | {"moments": visit.with_links(found["moments"])}
 
     return await visit.site.lanes.asking.run(visit.request, find)

@@ -13,10 +13,9 @@ router = APIRouter(tags=["correcting"])
 @router.post("/sources/{source_id}/corrections", response_model=schemas.Correction)
 async def correct(source_id: int, edit: schemas.Edit, visit: Owner) -> dict[str, Any]:
     """Change some words of a transcript. They keep their times, and can be found at once."""
-    library = visit.site.library
     return await visit.site.lanes.correcting.run(
         visit.request,
-        lambda: library.correct(source_id, *edit.words, edit.text, expected=edit.expected).to_json(),
+        lambda: visit.library.correct(source_id, *edit.words, edit.text, expected=edit.expected).to_json(),
     )
 
 
@@ -25,7 +24,7 @@ async def replace(asked: schemas.Replacement, visit: Owner) -> dict[str, Any]:
     """Replace a word or phrase across the course, or preview that."""
     return await visit.site.lanes.correcting.run(
         visit.request,
-        lambda: visit.site.library.replace(
+        lambda: visit.library.replace(
             asked.old, asked.new, within=asked.sources, only=asked.only, preview=asked.preview
         ).to_json(),
     )
@@ -35,19 +34,19 @@ async def replace(asked: schemas.Replacement, visit: Owner) -> dict[str, Any]:
 async def list_corrections(visit: Owner) -> list[dict[str, Any]]:
     """Every edit and replacement, oldest first."""
     return await visit.site.lanes.correcting.run(
-        visit.request, lambda: [each.to_json() for each in visit.site.library.corrections()]
+        visit.request, lambda: [each.to_json() for each in visit.library.corrections()]
     )
 
 
 @router.delete("/corrections/{correction_id}", status_code=204)
 async def undo(correction_id: Annotated[int, Path(ge=1)], visit: Owner) -> None:
     """Undo an edit, or every place of a replacement."""
-    await visit.site.lanes.correcting.run(visit.request, lambda: visit.site.library.undo(correction_id))
+    await visit.site.lanes.correcting.run(visit.request, lambda: visit.library.undo(correction_id))
 
 
 @router.get("/suggestions", response_model=list[schemas.Suggestion])
 async def list_suggestions(visit: Owner) -> list[dict[str, Any]]:
     """Replacements that the course's own vocabulary suggests. None is made until it is asked for."""
     return await visit.site.lanes.suggesting.run(
-        visit.request, lambda: [each.to_json() for each in visit.site.library.suggestions()]
+        visit.request, lambda: [each.to_json() for each in visit.library.suggestions()]
     )

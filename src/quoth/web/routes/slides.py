@@ -8,7 +8,8 @@ from fastapi import Path as InPath
 from fastapi.responses import FileResponse
 
 from quoth.sources.slides import LIMIT_PAGES
-from quoth.web.visit import Visit, Visitor, pdf_url
+from quoth.web.links import pdf_url
+from quoth.web.visit import Visit, Visitor
 
 router = APIRouter(prefix="/sources", tags=["sources"])
 

@@ -12,13 +12,11 @@ from starlette.concurrency import run_in_threadpool
 from quoth.source import Source, State
 from quoth.transcript import Word
 from quoth.web import schemas
-from quoth.web.hosted import moment_template
-from quoth.web.visit import Owner, Visit, Visitor, media_url, pdf_url
+from quoth.web.links import media_url
+from quoth.web.visit import Owner, Visit, Visitor
 
 Format = Literal["txt", "srt", "vtt", "json"]
 _EXPORTS = {"txt": "text/plain", "srt": "application/x-subrip", "vtt": "text/vtt", "json": "application/json"}
-_FOR_THE_OWNER = ("warnings", "error", "model")
-"""These can name the server's files and folders."""
 _MEDIA: dict[int | str, dict[str, Any]] = {
     200: {"content": {"video/*": {}, "audio/*": {}}},
     206: {"description": "The range that was asked for"},
@@ -26,17 +24,6 @@ _MEDIA: dict[int | str, dict[str, Any]] = {
 }
 
 router = APIRouter(prefix="/sources", tags=["sources"])
-
-
-def _described(source: Source, visit: Visit) -> dict[str, Any]:
-    described = source.to_json() | {
-        "media_url": media_url(source),
-        "pdf_url": pdf_url(source),
-        "moment_url": source.url and moment_template(source.url),
-    }
-    if visit.published_only:
-        return {key: value for key, value in described.items() if key not in _FOR_THE_OWNER}
-    return described | {"uploaded": visit.site.uploads.holds(source.path)}
 
 
 def _finished(visit: Visit, source_id: int) -> Source:
@@ -52,20 +39,31 @@ def _word(word: Word) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-@router.get("", response_model=list[schemas.Source], response_model_exclude_unset=True)
-def list_sources(visit: Visitor) -> list[dict[str, Any]]:
-    """Every source, by name. A class gets those that are published."""
-    return [_described(source, visit) for source in visit.sources()]
+@router.get("", response_model=list[schemas.Source], responses={304: {"description": "Nothing has changed"}})
+async def list_sources(visit: Visitor) -> Response:
+    """Every source, by name. A class gets those that are published. Send its ETag as If-None-Match."""
+    body, etag = await visit.site.lanes.listing.run(visit.request, visit.listing.current)
+    if etag in visit.request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers={"ETag": etag})
+    return Response(body, headers={"ETag": etag}, media_type="application/json")
+
+
+@router.patch("", status_code=204)
+def publish_sources(asked: schemas.Publishing, visit: Owner) -> None:
+    """Publish or unpublish many sources. If one of them does not exist, none is changed."""
+    for source in visit.library.sources(asked.sources):
+        if source.published != asked.published:
+            visit.library.publish(source, asked.published)
 
 
 @router.patch("/{source_id}", response_model=schemas.Source)
 def change_source(source_id: int, change: schemas.SourceChange, visit: Owner) -> dict[str, Any]:
     """Publish or unpublish a source, or say where its video is hosted."""
     if "url" in change.model_fields_set:
-        visit.site.library.link(source_id, change.url)
+        visit.library.link(source_id, change.url)
     if change.published is not None:
-        visit.site.library.publish(source_id, change.published)
-    return _described(visit.source(source_id), visit)
+        visit.library.publish(source_id, change.published)
+    return visit.listing.describe(visit.source(source_id))
 
 
 @router.delete("/{source_id}", status_code=204)
@@ -84,7 +82,7 @@ async def get_transcript(
     """A source's words. A moment's `words` are positions in this list."""
 
     def read() -> str:
-        transcript = visit.site.library.transcript(_finished(visit, source_id), on_screen=on_screen)
+        transcript = visit.library.transcript(_finished(visit, source_id), on_screen=on_screen)
         words = [_word(word) for word in transcript.words]
         # Written here: checking ten thousand words in the event loop would hold up every other request.
         body = {"language": transcript.language, "duration": transcript.duration, "words": words}
@@ -105,7 +103,7 @@ async def export_transcript(source_id: int, visit: Visitor, format: Format = "vt
         source = _finished(visit, source_id)
         name = quote(f"{PurePosixPath(source.name).stem}.{format}")
         return Response(
-            visit.site.library.export(source, format),
+            visit.library.export(source, format),
             headers={"Content-Disposition": f"attachment; filename*=utf-8''{name}"},
             media_type=_EXPORTS[format],
         )

@@ -3,7 +3,7 @@
 const RETRIES = 5;
 const UNREACHABLE = "Quoth cannot be reached. Is the server still running?";
 
-export class Refused extends Error {
+class Refused extends Error {
   constructor(status, text) {
     let detail = status ? `The server answered with error ${status}.` : UNREACHABLE;
     try {
@@ -17,8 +17,13 @@ export class Refused extends Error {
   }
 }
 
+export async function call(...request) {
+  const response = await send(...request);
+  return response.status === 204 ? null : response.json();
+}
+
 /** A busy server is tried again when it says, and `onBusy` is told meanwhile. */
-export async function call(method, path, { json, body, token, signal, onBusy } = {}) {
+export async function send(method, path, { json, body, token, signal, onBusy } = {}) {
   const headers = {
     ...(json && { "Content-Type": "application/json" }),
     ...(token && { Authorization: `Bearer ${token}` }),
@@ -28,7 +33,7 @@ export async function call(method, path, { json, body, token, signal, onBusy } =
     const response = await fetch(`/api/${path}`, request).catch((error) => {
       throw signal?.aborted ? error : new Refused(0, "");
     });
-    if (response.ok) return response.status === 204 ? null : response.json();
+    if (response.ok) return response;
     if (response.status !== 503 || tries === RETRIES) throw new Refused(response.status, await response.text());
     onBusy?.();
     // Spread out, so that a whole class does not come back at the same instant.

@@ -5,10 +5,11 @@ import { course, refreshSources, sourceWith } from "./course.js";
 import { byId, fill } from "./dom.js";
 import { rememberQuestion } from "./home.js";
 import { listen } from "./microphone.js";
+import { statusLine } from "./notices.js";
 import { isPlaying, pause } from "./player.js";
 import { isLikely, showFound, showReply } from "./results.js";
 import { go, keysOf, NO_MOMENT, onRoute, route } from "./route.js";
-import { scope, setScope } from "./scope.js";
+import { scope, scopeText, setScope } from "./scope.js";
 import { isBesideAnswers, markAnswers } from "./viewer.js";
 
 const MOMENTS = 200;
@@ -18,20 +19,16 @@ const PHRASE = /^["“„«][^"“”„«»]+["”“»]$/;
 const HINTS = { ask: "Ask a question…", find: "Words, or an “exact phrase”…" };
 
 const [form, box, microphone] = ["ask", "question", "microphone"].map(byId);
+const say = statusLine("ask-status");
 let shown = null;
 let asking = new AbortController();
 let listening = null;
-
-function say(message, kind = "") {
-  byId("ask-status").textContent = message;
-  byId("ask-status").dataset.kind = kind;
-}
 
 function submit() {
   const words = box.value.trim();
   const mode = form.elements.mode.value;
   const moment = isPlaying() ? {} : NO_MOMENT;
-  go({ ...route(), ...moment, ask: null, find: null, [mode]: words, in: scope().join(".") }, { asked: true });
+  go({ ...route(), ...moment, ask: null, find: null, [mode]: words, in: scopeText() }, { asked: true });
 }
 
 function showMode(mode) {
@@ -77,7 +74,7 @@ onRoute(async (keys, { asked }) => {
   box.value = words;
   box.maxLength = course.session.limits.question_characters;
   showMode(words ? (keys.ask ? "ask" : "find") : form.elements.mode.value);
-  setScope(keys.in?.split(".").map(Number));
+  setScope(keys.in);
   byId("study").classList.toggle("asked", Boolean(words));
   byId("results").ariaBusy = Boolean(words);
   byId("asking").scrollTop = 0;

@@ -12,14 +12,14 @@ const sound = new Audio();
 let until = 0;
 
 /** Every view reads the words again. */
-export async function announce() {
+export async function rereadWords() {
   await refreshSources().catch(() => {});
   dispatchEvent(new Event("corrected"));
 }
 
 export async function correct(path, json, done) {
   const { id } = await call("POST", path, { json });
-  await announce();
+  await rereadWords();
   toast(done, () => undo(id));
 }
 
@@ -30,7 +30,7 @@ export async function undo(id) {
   } catch (error) {
     toast(error.message);
   }
-  await announce();
+  await rereadWords();
 }
 
 /** Apart from the player, which keeps its place. Nothing where there is no recording. */

@@ -2,25 +2,22 @@
 
 import { call } from "./api.js";
 import { correct, undo } from "./changes.js";
-import { isOwner } from "./course.js";
+import { isArchive, isOwner } from "./course.js";
 import { byId, fill, make } from "./dom.js";
 import { count, titleOf } from "./format.js";
 import { recall, remember } from "./memory.js";
+import { statusLine } from "./notices.js";
 import { places, swap } from "./places.js";
 import { note, onRoute, route } from "./route.js";
 
-const [oldTerm, newTerm, status] = ["old", "new", "replace-status"].map(byId);
+const [oldTerm, newTerm] = ["old", "new"].map(byId);
+const say = statusLine("replace-status");
 let previewing = new AbortController();
 let listing = new AbortController();
 let wasShown = false;
 
 const isShown = () => route().view === "corrections" && isOwner();
 const message = (text) => make("p.facts.hint", {}, text);
-
-function say(text, kind = "") {
-  status.textContent = text;
-  status.dataset.kind = kind;
-}
 
 function clearPreview() {
   previewing.abort();
@@ -123,10 +120,15 @@ function list() {
   const { signal } = (listing = new AbortController());
   const load = (path, id, show) =>
     call("GET", path, { signal }).then(show, (error) => signal.aborted || fill(byId(id), make("p.error", {}, error.message)));
-  // Their places may have moved, so the old ones must not be pressed meanwhile.
-  fill(byId("suggestions"), message("Looking through the course…"));
+  function suggest() {
+    // Their places may have moved, so the old ones must not be pressed meanwhile.
+    fill(byId("suggestions"), message("Looking through the course…"));
+    load("suggestions", "suggestions", showSuggestions);
+  }
   load("corrections", "history", showHistory);
-  load("suggestions", "suggestions", showSuggestions);
+  if (!isArchive()) return suggest();
+  const warning = message("Looking for them reads every transcript, which takes long in a library of this size.");
+  fill(byId("suggestions"), warning, make("button", { onclick: suggest }, "Look for suggestions"));
 }
 
 onRoute((keys) => {

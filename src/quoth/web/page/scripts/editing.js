@@ -1,6 +1,6 @@
 // Correcting a word or a line where it stands in the transcript. For the owner alone.
 
-import { announce, correct, listenButton } from "./changes.js";
+import { correct, listenButton, rereadWords } from "./changes.js";
 import { isOwner, sourceWith } from "./course.js";
 import { byId, make } from "./dom.js";
 import { count } from "./format.js";
@@ -115,7 +115,7 @@ async function save(event) {
   } catch (error) {
     saved.saving = field.readOnly = false;
     saved.error.textContent = error.message;
-    if (error.status === 409) announce();
+    if (error.status === 409) rereadWords();
   }
 }
 

@@ -1,9 +1,10 @@
 // What shows before a question: recent questions, and the course's contents.
 
-import { chapters, course, hasWords, isOwner, onSources } from "./course.js";
+import { course, hasWords, isOwner, onSources } from "./course.js";
 import { byId, fill, icon, make } from "./dom.js";
 import { clock, titleOf } from "./format.js";
 import { recall, remember } from "./memory.js";
+import { outline } from "./outline.js";
 import { go, onRoute, route } from "./route.js";
 
 const QUESTIONS_KEPT = 6;
@@ -45,14 +46,14 @@ function entry(source, watched) {
   );
 }
 
-function contents() {
-  const watched = recall("watched", {});
-  const groups = chapters(course.sources.filter(hasWords));
-  return groups.map(([chapter, sources]) => [
-    make("h2.rubric", {}, chapter || (groups.length > 1 ? "More" : "Contents")),
-    make("div.card.entries", {}, sources.map((source) => entry(source, watched[source.id]))),
-  ]);
-}
+const showContents = outline(byId("contents"), {
+  title: "Contents",
+  list(sources, { title }) {
+    const watched = recall("watched", {});
+    const entries = sources.map((source) => entry(source, watched[source.id]));
+    return [title && make("h2.rubric", {}, title), make("div.card.entries", {}, entries)];
+  },
+});
 
 function empty() {
   if (!isOwner()) {
@@ -68,7 +69,8 @@ function empty() {
 }
 
 function draw() {
-  fill(byId("home"), course.sources.some((source) => source.state === "ready") ? [recent(), contents()] : empty());
+  fill(byId("recent"), course.sources.some((source) => source.state === "ready") ? recent() : empty());
+  showContents(course.sources.filter(hasWords));
 }
 
 onSources(draw);

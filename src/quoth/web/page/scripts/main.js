@@ -27,7 +27,9 @@ function showView({ view, ask, find }) {
 }
 
 function refresh() {
-  if (!document.hidden) isOwner() ? watchJobs() : refreshSources().catch(() => {});
+  if (document.hidden) return;
+  refreshSources().catch(() => {});
+  if (isOwner()) watchJobs();
 }
 
 async function start() {

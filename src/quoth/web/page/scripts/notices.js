@@ -13,6 +13,12 @@ export function toast(message, onUndo) {
   timer = setTimeout(hide, onUndo ? 3 * SHOWN_MS : SHOWN_MS);
 }
 
+/** The function that writes in a status line. Its `kind` is "error", "waiting", or "spoken" for screen readers alone. */
+export const statusLine = (id) => (message, kind = "") => {
+  byId(id).textContent = message;
+  byId(id).dataset.kind = kind;
+};
+
 /** Show a dialog. It stays open, with the error, if `onConfirm` fails. */
 export function confirm({ title, body, action, dangerous = false, onConfirm = () => {} }) {
   const dialog = byId("dialog");

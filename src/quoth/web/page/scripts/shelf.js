@@ -1,26 +1,27 @@
 // The owner's list of sources: their warnings, what the class sees, links and removal.
 
 import { call } from "./api.js";
-import { chapters, course, hasWords, isMissing, isOwner, onSources, refreshSources } from "./course.js";
+import { course, hasWords, isMissing, isOwner, onSources, refreshSources } from "./course.js";
 import { byId, fill, icon, iconButton, make } from "./dom.js";
 import { clock, count, fileOf, siteOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
+import { outline } from "./outline.js";
 import { addressOf } from "./route.js";
 import { copy } from "./sharing.js";
 
 const KINDS = { recording: "Recording", captions: "Captions", text: "Text", slides: "Slides", table: "Table", domain: "Patterns" };
 
-async function change(sources, json) {
-  for (const { id } of sources) await call("PATCH", `sources/${id}`, { json });
-  await refreshSources();
-}
-
 function publish(sources, published) {
-  change(sources, { published }).catch((error) => {
+  const json = { sources: sources.map((source) => source.id), published };
+  call("PATCH", "sources", { json }).then(refreshSources).catch((error) => {
     toast(error.message);
     draw();
   });
 }
+
+const isPublished = (source) => source.published;
+/** A table may hold marks, so each is published on its own. */
+const goesWithTheRest = (source) => !source.published && source.kind !== "table";
 
 function link(source) {
   const field = make("input", { id: "hosted", type: "url", value: source.url, placeholder: "https://" });
@@ -32,7 +33,7 @@ function link(source) {
       field,
     ],
     action: "Save",
-    onConfirm: () => change([source], { url: field.value.trim() || null }),
+    onConfirm: () => call("PATCH", `sources/${source.id}`, { json: { url: field.value.trim() || null } }).then(refreshSources),
   });
 }
 
@@ -94,15 +95,14 @@ function row(source) {
 
 function classPanel() {
   const { class_token: token } = course.session;
-  const published = course.sources.filter((source) => source.published);
-  // A table may hold marks, so each is published on its own.
-  const rest = course.sources.filter((source) => !source.published && source.kind !== "table");
+  const published = course.sources.filter(isPublished);
+  const rest = course.sources.filter(goesWithTheRest);
   const button = (label, onclick) => make("button", { onclick, "data-key": label }, label);
   return [
     make(
       "p",
       {},
-      make("strong", {}, `A class sees ${published.length} of ${count(course.sources.length, "source")}. `),
+      make("strong", {}, `A class sees ${published.length.toLocaleString("en")} of ${count(course.sources.length, "source")}. `),
       !token && ["To let one in, serve with ", make("code", {}, "QUOTH_CLASS_TOKEN"), "."],
     ),
     rest.length > 0 && button("Publish all but tables", () => publish(rest, true)),
@@ -111,17 +111,32 @@ function classPanel() {
   ];
 }
 
+function folderControls(sources, path) {
+  const published = sources.filter(isPublished);
+  const rest = sources.filter(goesWithTheRest);
+  const failed = sources.filter((source) => source.state === "failed").length;
+  const button = (verb, onclick) =>
+    make("button.plain", { onclick, "aria-label": `${verb} ${path}`, "data-key": `${verb} ${path}` }, verb);
+  return make(
+    "p.facts",
+    {},
+    failed > 0 && make("span.error", {}, `${failed.toLocaleString("en")} failed`),
+    make("span", {}, `${published.length.toLocaleString("en")} published`),
+    rest.length > 0 && button("Publish", () => publish(rest, true)),
+    published.length > 0 && button("Unpublish", () => publish(published, false)),
+  );
+}
+
+const showShelf = outline(byId("shelf"), {
+  title: "Sources",
+  list: (sources, { title }) => [title && make("h3.rubric", {}, title), make("ul.card.sources", {}, sources.map(row))],
+  beside: folderControls,
+});
+
 function draw() {
   if (!isOwner()) return;
   fill(byId("class"), course.sources.length > 0 && classPanel());
-  const groups = chapters(course.sources);
-  fill(
-    byId("shelf"),
-    groups.map(([chapter, sources]) => [
-      make("h3.rubric", {}, chapter || (groups.length > 1 ? "More" : "Sources")),
-      make("ul.card.sources", {}, sources.map(row)),
-    ]),
-  );
+  showShelf(course.sources);
 }
 
 onSources(draw);

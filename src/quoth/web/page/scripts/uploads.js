@@ -28,11 +28,15 @@ let timer, drawn;
 
 const isActive = (job) => ["waiting", "sending", "working"].includes(job.state);
 
+const statesOf = (some) => some.map(({ id, state, activity }) => [id, state, activity]).join();
+
 export async function watchJobs() {
   const before = jobs.filter(isActive);
   try {
+    const states = statesOf(jobs);
     jobs = await call("GET", "jobs");
-    await refreshSources();
+    // While an upload only gets further, the list stays as it is.
+    if (states !== statesOf(jobs)) await refreshSources();
   } catch {
     // The server may be restarting, and will go on with its uploads.
   }
