@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+
+# Whoever runs the tests may have a library and tokens of their own.
+for name in ("QUOTH_LIBRARY", "QUOTH_TOKEN", "QUOTH_CLASS_TOKEN"):
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +28,24 @@ def shared_data():
 @pytest.fixture(scope="session")
 def examples():
     return ROOT / "examples"
+
+
+@pytest.fixture(scope="session")
+def example_library(tmp_path_factory, examples):
+    """The folder of a library of the example course. A test that changes it takes a copy."""
+    with Library(tmp_path_factory.mktemp("example")) as library:
+        assert not library.add(examples / "course", model="base").failed
+    return library.folder
+
+
+@pytest.fixture(scope="module")
+def one_torch_thread():
+    """With a tiny network, more threads only wait for each other: on a busy machine, ten times as long."""
+    torch = pytest.importorskip("torch")
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
 
 
 @pytest.fixture

@@ -6,18 +6,16 @@ import sys
 
 import pytest
 from caption_files import srt
-from commands import quoth, quoth_json
+from commands import quoth, quoth_here, quoth_json
 from recordings import SILENCE, ffmpeg, generated, speak
 
 from quoth.ingest import screen
 
 
 @pytest.fixture(scope="module")
-def signals(tmp_path_factory, examples):
+def signals(example_library):
     """The environment that points at a library of the example course."""
-    environment = {"QUOTH_LIBRARY": tmp_path_factory.mktemp("signals")}
-    quoth("add", examples / "course", "--model", "base", **environment)
-    return environment
+    return {"QUOTH_LIBRARY": example_library}
 
 
 def test_the_example_video_answers_at_its_moment(signals):
@@ -27,12 +25,13 @@ def test_the_example_video_answers_at_its_moment(signals):
     assert "when a signal is sampled too slowly" in best["text"]
     assert 60 <= best["start"] <= 72
     assert re.match(
-        r"course/week1/sampling.mp4 at 01:\d\d\n", quoth("ask", "What", "is", "aliasing?", **signals).stdout
+        r"course/week1/sampling.mp4 at 01:\d\d\n",
+        quoth_here("ask", "What", "is", "aliasing?", **signals).stdout,
     )
 
 
 def test_a_declined_question_is_no_error(signals):
-    assert "does not seem to cover" in quoth("ask", "Who won the World Cup in 1998?", **signals).stdout
+    assert "does not seem to cover" in quoth_here("ask", "Who won the World Cup in 1998?", **signals).stdout
 
 
 def test_asking_loads_no_pytorch_and_opens_no_connection(signals):
@@ -56,7 +55,7 @@ def test_a_batch_keeps_its_ids_and_survives_a_bad_row(signals, tmp_path):
         {"id": "d", "audio": "silent.wav"},
     ]
     (tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8-sig")
-    done = quoth("ask", "--batch", tmp_path / "batch.jsonl", status=1, **signals)
+    done = quoth_here("ask", "--batch", tmp_path / "batch.jsonl", status=1, **signals)
     replies = list(map(json.loads, done.stdout.splitlines()))
     assert [(reply["id"], reply["answered"]) for reply in replies] == [
         (1, True),
@@ -73,7 +72,7 @@ def test_a_term_that_is_only_on_a_slide_is_found_while_it_is_shown(signals):
     (moment,) = quoth_json("search", "Kotelnikov", **signals)
     (said,) = quoth_json("search", '"speed limit"', **signals)
     assert moment["on_screen"] and moment["start"] <= said["start"] <= moment["end"]
-    assert ", on screen" in quoth("search", "Kotelnikov", **signals).stdout
+    assert ", on screen" in quoth_here("search", "Kotelnikov", **signals).stdout
 
 
 def test_search_list_and_export(signals):
@@ -81,7 +80,7 @@ def test_search_list_and_export(signals):
     assert moment["source"].endswith("filters.mp3") and moment["start"] < moment["end"]
     kinds = {row["source"]: row["kind"] for row in quoth_json("list", **signals)}
     assert kinds.items() >= {"course/notes.md": "text", "course/week1/sampling.mp4": "recording"}.items()
-    assert quoth("export", "sampling.mp4", "--format", "vtt", **signals).stdout.startswith("WEBVTT")
+    assert quoth_here("export", "sampling.mp4", "--format", "vtt", **signals).stdout.startswith("WEBVTT")
 
 
 @pytest.mark.parametrize(
@@ -97,12 +96,12 @@ def test_search_list_and_export(signals):
     ],
 )
 def test_wrong_usage_gets_one_line_and_status_two(signals, arguments):
-    done = quoth(*arguments, status=2, **signals)
+    done = quoth_here(*arguments, status=2, **signals)
     assert (done.stdout, len(done.stderr.splitlines())) == ("", 1)
 
 
 def test_asking_without_a_library_says_how_to_make_one(tmp_path):
-    assert "quoth add" in quoth("ask", "why", status=1, cwd=tmp_path).stderr
+    assert "quoth add" in quoth_here("ask", "why", status=1, cwd=tmp_path).stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -110,14 +109,14 @@ def test_each_bad_file_gets_one_line_and_the_rest_are_added(course):
     (course / "good.srt").write_text(srt("The \x1b[2J[bold]walrus[/bold] has two tusks."))
     (course / "empty.mp4").touch()
     (course / "page.mp4").write_text("<html>Sign in</html>")
-    done = quoth(
+    done = quoth_here(
         "add", "good.srt", "empty.mp4", "page.mp4", "absent.mp4", "--model", "tiny", status=1, cwd=course
     )
     for name in ("empty.mp4", "page.mp4", "absent.mp4"):
         (line,) = [line for line in done.stderr.splitlines() if name in line]
         assert line.startswith(f"{name}: ")
-    assert "\x1b" not in quoth("search", "tusks", cwd=course).stdout
-    quoth("remove", "good.srt", cwd=course)
+    assert "\x1b" not in quoth_here("search", "tusks", cwd=course).stdout
+    quoth_here("remove", "good.srt", cwd=course)
     assert quoth_json("search", "tusks", cwd=course) == []
 
 
@@ -131,15 +130,15 @@ def test_a_model_that_cannot_be_downloaded_gets_a_plain_message(tmp_path, exampl
 def test_transcribe_keeps_the_captions_that_it_would_replace(course):
     talk = speak(course / "talk.wav")
     (course / "talk.srt").write_text("An evening's corrections")
-    quoth("transcribe", talk, "--model", "tiny", "--format", "srt", "--output-dir", course)
+    quoth_here("transcribe", talk, "--model", "tiny", "--format", "srt", "--output-dir", course)
     assert "garden" in (course / "talk.srt").read_text()
     assert (course / "talk.srt.1.bak").read_text() == "An evening's corrections"
     twin = shutil.copy(talk, course / "talk.WAVE")
-    assert "both" in quoth("transcribe", talk, twin, "--output-dir", course, status=2).stderr
+    assert "both" in quoth_here("transcribe", talk, twin, "--output-dir", course, status=2).stderr
 
 
 def test_transcribe_prints_json_and_goes_on_past_a_bad_file(course):
-    done = quoth(
+    done = quoth_here(
         "transcribe",
         course / "absent.wav",
         speak(course / "talk.wav"),
@@ -166,4 +165,4 @@ def test_eval_lectures_lists_the_misses(course, examples):
     result = quoth_json("eval", "lectures", course)
     assert (result["complete"], [miss["id"] for miss in result["misses"]]) == (100, ["miss"])
     (course / "questions.jsonl").write_text(json.dumps(rows[0]) + '\n{"question": "why"}')
-    assert "line 2" in quoth("eval", "lectures", course, status=1).stderr
+    assert "line 2" in quoth_here("eval", "lectures", course, status=1).stderr

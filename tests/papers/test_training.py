@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from labelled_courses import write_course
 
 torch = pytest.importorskip("torch")
 
@@ -17,11 +18,12 @@ from quoth.lectures.paper.training import Training, loss  # noqa: E402
 from quoth.lectures.paper.vectors import WordVectors  # noqa: E402
 from quoth.lectures.suites import ENGLISH  # noqa: E402
 
+pytestmark = pytest.mark.usefixtures("one_torch_thread")
 SMALL = Settings(epochs=2, hidden=8)
 
 
 @pytest.fixture(scope="module")
-def facts(write_course, tmp_path_factory):
+def facts(tmp_path_factory):
     return LabelledFolder(write_course(tmp_path_factory.mktemp("facts"))).course
 
 

@@ -1,15 +1,11 @@
 """One library and one `quoth serve` process, shared by all of these tests."""
 
-import os
 import shutil
-import signal
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 
 import httpx
 import pytest
+from commands import serving
 from playwright.sync_api import sync_playwright
 from recordings import SILENCE, joined, speak
 
@@ -56,52 +52,24 @@ class Client(httpx.Client):
         raise TimeoutError(jobs)
 
 
-def command(arguments, environment):
-    inherited = {name: value for name, value in os.environ.items() if not name.endswith("_TOKEN")}
-    return {"args": [sys.executable, "-m", "quoth", *map(str, arguments)], "env": inherited | environment}
-
-
 @pytest.fixture(scope="session")
-def quoth():
-    def run(*arguments, **environment):
-        return subprocess.run(**command(arguments, environment), capture_output=True, text=True, timeout=120)
-
-    return run
-
-
-@pytest.fixture(scope="session")
-def serving():
-    @contextmanager
-    def serve(*options, **environment):
-        arguments = ["serve", "--port", 0, "--model", "tiny", *options]
-        with subprocess.Popen(**command(arguments, environment), stdout=subprocess.PIPE, text=True) as server:
-            try:
-                yield server.stdout.readline().split()[3]
-                server.send_signal(signal.SIGINT)
-                assert server.wait(30) == 0
-            finally:
-                server.kill()
-
-    return serve
-
-
-@pytest.fixture(scope="session")
-def served_library(tmp_path_factory, examples):
+def served_library(tmp_path_factory, example_library):
     """The example course, published, beside a sheet of marks and a private note, which are not."""
     home = tmp_path_factory.mktemp("served")
-    course = shutil.copytree(examples / "course", home / "course")
+    shutil.copytree(example_library, home / "library")
+    (course := home / "course").mkdir()
     (course / "<i>markup.vtt").write_text(MARKUP)
     (course / "marks.csv").write_text(MARKS)
     (course / "private.txt").write_text("The password of the exam vault is zanzibar.")
     with Library(home / "library") as library:
-        assert not library.add(course, model="base").failed
+        assert not library.add(course).failed
         for source in library.sources():
             library.publish(source, source.path.name not in ("marks.csv", "private.txt"))
     return home / "library"
 
 
 @pytest.fixture(scope="session")
-def address(serving, served_library):
+def address(served_library):
     with serving("--library", served_library, QUOTH_TOKEN=OWNER_TOKEN, QUOTH_CLASS_TOKEN=CLASS_TOKEN) as url:
         yield url
 

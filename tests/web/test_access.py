@@ -3,6 +3,7 @@ import ssl
 import subprocess
 
 import pytest
+from commands import serving
 
 from quoth.errors import UsageError
 from quoth.web.access import Access
@@ -86,6 +87,7 @@ def test_a_class_changes_nothing(owner, student):
     replies = [
         student.patch(path, json={"published": False}),
         student.delete(path),
+        student.patch("/api/sources", json={"sources": [before["notes.md"]["id"]], "published": False}),
         student.send_files({"mine.txt": b"Hello there."}),
         student.get("/api/jobs"),
         student.delete("/api/jobs/1"),
@@ -109,7 +111,7 @@ def test_a_class_is_told_no_paths(owner, student, served_library):
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl program")
-def test_https_and_an_empty_library_without_tokens(serving, connect, tmp_path):
+def test_https_and_an_empty_library_without_tokens(connect, tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)

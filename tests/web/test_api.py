@@ -4,6 +4,7 @@ from contextlib import ExitStack
 
 import pytest
 import schemathesis
+from commands import serving
 from hypothesis import HealthCheck, Phase, given, settings
 from recordings import SILENCE, ffmpeg, generated
 from starlette.exceptions import HTTPException
@@ -11,8 +12,8 @@ from starlette.requests import Request
 
 from quoth import Library
 from quoth.web import limits
-from quoth.web.hosted import moment_url
 from quoth.web.lanes import Lane
+from quoth.web.links import moment_url
 
 
 def test_an_answer_is_the_librarys_with_a_media_url(owner, served_library):
@@ -41,7 +42,7 @@ def test_search_keeps_to_its_scope_and_limit(student):
     assert found["truncated"]
 
 
-def test_stopping_does_not_wait_for_a_paused_player(serving, connect, tmp_path):
+def test_stopping_does_not_wait_for_a_paused_player(connect, tmp_path):
     with connect("") as client, ExitStack() as paused, serving("--library", tmp_path) as url:
         client.base_url = url
         sound = ffmpeg(tmp_path / "long.wav", *generated(SILENCE, 900)).read_bytes()
@@ -56,7 +57,7 @@ def test_limits_are_stated(student):
     assert student.post("/api/ask", json={"question": "?"}).status_code == 422
     for body in (b" " * (limits.JSON_BYTES + 1), iter([b" " * limits.JSON_BYTES, b" "])):
         too_big = student.post("/api/ask", content=body, headers={"Content-Type": "application/json"})
-        assert too_big.status_code == 413 and "64 kB" in too_big.text
+        assert too_big.status_code == 413 and "1 MB" in too_big.text
     assert student.post("/api/hear", content=bytes(limits.SPOKEN_QUESTION_BYTES + 1)).status_code == 413
     assert student.post("/api/hear", content=b"not sound").status_code == 422
 
@@ -104,7 +105,7 @@ def test_only_web_addresses_can_be_linked(owner):
     assert owner.patch(path, json={"url": "javascript:alert(1)"}).status_code == 422
 
 
-def test_schemathesis_finds_no_server_error(serving, connect, examples, tmp_path):
+def test_schemathesis_finds_no_server_error(connect, examples, tmp_path):
     # A server of its own, since it deletes sources.
     with Library(tmp_path) as library:
         library.add(examples / "course" / "week2", examples / "course" / "notes.md")

@@ -4,11 +4,10 @@ import subprocess
 import sys
 
 import pytest
+from commands import quoth_here
 from mcp import Client, StdioServerParameters
-from typer.testing import CliRunner
 
-from quoth import Library, UsageError
-from quoth.cli.app import app
+from quoth import Library
 from quoth.mcp import create_server
 
 
@@ -47,8 +46,8 @@ def run(tmp_path):
     with Library(tmp_path / "library") as library:
         library.add(tmp_path / "course")
 
-        def command(*arguments):
-            CliRunner().invoke(app, [*arguments, "--library", str(library.folder)], catch_exceptions=False)
+        def command(*arguments, status=0):
+            quoth_here(*arguments, "--library", library.folder, status=status)
             return {source.path.name: source for source in library.sources()}
 
         yield command
@@ -64,8 +63,7 @@ def test_publishing_by_name_folder_glob_and_all(run):
     assert published("unpublish", "*.txt") == {"marks.csv"}
     assert published("unpublish", "--all") == set()
     for wrong in ([], [""], ["w1", "--all"], ["w1", "nowhere"]):
-        with pytest.raises(UsageError):
-            run("publish", *wrong)
+        run("publish", *wrong, status=2)
     assert published("list") == set()
     assert len(published("publish", "--all", "--tables")) == 3
 
@@ -75,11 +73,11 @@ def test_linking_and_clearing(run):
     assert run("link", "a.txt", "--clear")["a.txt"].url is None
 
 
-def test_serving_says_why_it_will_not_start(quoth, address, tmp_path):
-    lone_class = quoth("serve", "--library", tmp_path, QUOTH_CLASS_TOKEN="class")
-    assert lone_class.returncode == 2 and "set QUOTH_TOKEN" in lone_class.stderr
-    taken = quoth("serve", "--library", tmp_path, "--port", address.rpartition(":")[2])
-    assert taken.returncode == 2 and "--port" in taken.stderr
+def test_serving_says_why_it_will_not_start(address, tmp_path):
+    lone_class = quoth_here("serve", "--library", tmp_path, status=2, QUOTH_CLASS_TOKEN="class")
+    assert "set QUOTH_TOKEN" in lone_class.stderr
+    taken = quoth_here("serve", "--library", tmp_path, "--port", address.rpartition(":")[2], status=2)
+    assert "--port" in taken.stderr
 
 
 def test_other_commands_do_not_import_the_servers():

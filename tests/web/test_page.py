@@ -1,5 +1,6 @@
 import pytest
 from browsing import PHONE, ask, assert_accessible, enter, playing_from
+from commands import serving
 from playwright.sync_api import expect
 from recordings import ffmpeg
 
@@ -136,7 +137,7 @@ def test_scope_and_not_covered(page, student):
     assert set(page.locator(".nearest .place b").all_inner_texts()) == {"Filters"}
 
 
-def test_an_empty_library_over_plain_http_explains_itself(page, serving, tmp_path):
+def test_an_empty_library_over_plain_http_explains_itself(page, tmp_path):
     with serving("--library", tmp_path, "--allow-host", "campus.test", QUOTH_TOKEN="t") as url:
         page.goto(f"{url.replace('127.0.0.1', 'campus.test')}#token=t")
         expect(page.locator(".empty")).to_contain_text("quoth add")

@@ -4,6 +4,7 @@ from itertools import count
 import av
 import numpy as np
 import pytest
+from commands import quoth_here, serving
 from recordings import PICTURE, SILENCE, ffmpeg, generated, samples_of
 
 from quoth.errors import UsageError
@@ -89,9 +90,9 @@ def test_a_copy_of_a_source_leaves_no_file(owner, served_library, examples):
     assert not (served_library / "quoth-uploads" / "copy.md").exists()
 
 
-def test_removing_a_source_from_elsewhere_leaves_its_file(owner, quoth, served_library, tmp_path):
+def test_removing_a_source_from_elsewhere_leaves_its_file(owner, served_library, tmp_path):
     (tmp_path / "mine.csv").write_text("Bird,Legs\nEmu,2\n")
-    quoth("add", tmp_path / "mine.csv", "--library", served_library).check_returncode()
+    quoth_here("add", tmp_path / "mine.csv", "--library", served_library)
     assert owner.delete(f"/api/sources/{owner.sources()['mine.csv']['id']}").status_code == 204
     assert (tmp_path / "mine.csv").exists() and "mine.csv" not in owner.sources()
 
@@ -104,7 +105,7 @@ def test_a_form_that_is_cut_off_adds_nothing(owner):
     assert reply.status_code == 422 and "half.txt" not in owner.sources()
 
 
-def test_a_restart_goes_on_with_unfinished_uploads(serving, connect, speech, tmp_path):
+def test_a_restart_goes_on_with_unfinished_uploads(connect, speech, tmp_path):
     # A folder that holds no model: the job stops short, as when the network is down.
     with serving("--library", tmp_path, "--model", tmp_path) as url, connect(url) as client:
         assert client.add({"talk.wav": speech.read_bytes()})[0]["state"] == "failed"

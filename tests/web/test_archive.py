@@ -1,0 +1,102 @@
+"""A library with too many sources to show at once."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from browsing import PHONE, ask, assert_accessible
+from commands import serving
+from mcp import Client
+from playwright.sync_api import expect
+
+from quoth import Library
+from quoth.mcp import create_server
+
+FOLDERS = {"Biology/Cells": 3, "Biology/Genes": 110, "Économie": 4}
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory):
+    home = tmp_path_factory.mktemp("archive")
+    for folder, size in FOLDERS.items():
+        (home / "campus" / folder).mkdir(parents=True)
+        for number in range(1, size + 1):
+            text = f"The key to room {number} of {folder} is under the mat."
+            (home / "campus" / folder / f"talk {number}.txt").write_text(text, "utf-8")
+    (home / "campus/Économie/broken.mp4").write_text("<html>")
+    with Library(home / "library") as library:
+        assert len(library.add(home / "campus", model="tiny", language="en").failed) == 1
+    return library.folder
+
+
+@pytest.fixture(scope="module")
+def campus(archive, connect):
+    with serving("--library", archive) as url, connect(url) as client:
+        yield client
+
+
+def test_the_list_is_sent_again_only_when_it_has_changed(campus):
+    first = campus.get("/api/sources")
+    known = {"If-None-Match": first.headers["ETag"]}
+    assert campus.get("/api/sources", headers=known).status_code == 304
+    ids = [source["id"] for source in first.json()[:2]]
+    assert campus.patch("/api/sources", json={"sources": [*ids, 9999], "published": True}).status_code == 404
+    assert campus.get("/api/sources", headers=known).status_code == 304
+    campus.patch("/api/sources", json={"sources": ids, "published": True}).raise_for_status()
+    assert [
+        each["id"] for each in campus.get("/api/sources", headers=known).json() if each["published"]
+    ] == ids
+    campus.patch("/api/sources", json={"sources": ids, "published": False})
+
+
+def test_folders_are_opened_and_searched(page, campus):
+    page.goto(str(campus.base_url))
+    contents = page.locator("#contents")
+    expect(contents.locator(".opener")).to_have_text(["Biology113 sources", "Économie4 sources"])
+    for name in ("Biology", "Genes"):
+        contents.get_by_role("button", name=name).click()
+    expect(contents.locator(".entry")).to_have_count(100)
+    contents.get_by_role("button", name="Show more of the 10 others").click()
+    expect(contents.locator(".entry").last).to_have_text("Talk 110")
+    contents.get_by_label("Find a source").fill("economie 3")
+    contents.get_by_role("button", name="Talk 3").click()
+    expect(page.locator("#transcript")).to_contain_text("room 3 of Économie")
+
+
+def test_a_folder_is_a_scope_with_a_short_address(page, campus):
+    page.set_viewport_size(PHONE)
+    page.goto(str(campus.base_url))
+    page.get_by_text("In the whole course").click()
+    page.get_by_label("All of Biology").check()
+    assert_accessible(page)
+    ask(page, "Where is the key to room 4 of Économie?")
+    assert len(page.url.partition("&in=")[2]) < 20
+    page.reload()
+    expect(page.locator("#scope-label")).to_have_text("In Biology")
+    expect(page.locator(".quote").first).to_contain_text("Biology")
+    expect(page.locator("#results")).not_to_contain_text("Économie")
+
+
+def test_the_owner_publishes_a_folder_and_finds_what_failed(page, campus):
+    page.goto(f"{campus.base_url}#view=library")
+    page.get_by_label("Publish Biology", exact=True).click()
+    expect(page.locator("#class")).to_contain_text("113 of 118")
+    page.get_by_label("Unpublish Biology").click()
+    expect(page.locator("#class")).to_contain_text("sees 0 of 118")
+    page.locator("#shelf").get_by_label("Find a source").fill("failed")
+    expect(page.locator(".source .name")).to_have_text(["broken.mp4"])
+
+
+def test_an_assistant_is_given_a_page_of_sources_and_the_folders(archive):
+    async def listings(library):
+        async with Client(create_server(library)) as client:
+            calls = ({}, {"within": "campus/Biology"}, {"first": 100})
+            return [(await client.call_tool("list_sources", each)).structured_content for each in calls]
+
+    # The browser's event loop has this thread.
+    with Library(archive) as library, ThreadPoolExecutor() as thread:
+        whole, biology, last = thread.submit(asyncio.run, listings(library)).result()
+    assert (len(whole["sources"]), whole["total"], whole["next"]) == (50, 118, 50)
+    assert whole["folders"] == {"campus/Biology": 113, "campus/Économie": 5}
+    assert biology["folders"] == {"campus/Biology/Cells": 3, "campus/Biology/Genes": 110}
+    assert (len(last["sources"]), last["next"]) == (18, None)
