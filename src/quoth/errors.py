@@ -37,3 +37,7 @@ class ModelError(QuothError):
 
 class LibraryError(QuothError):
     """The library is missing, damaged, unwritable or of a newer format."""
+
+
+class ClusterError(QuothError):
+    """The scheduler cannot be reached, or one of its workers cannot run Quoth."""

@@ -2,8 +2,9 @@ import shutil
 
 import pytest
 from caption_files import srt
-from recordings import samples_of
+from recordings import ffmpeg, samples_of
 
+from quoth.ingest import vocabulary
 from quoth.speech.lexicon import Lexicon
 from quoth.speech.recogniser import Recogniser
 
@@ -49,3 +50,29 @@ def test_what_was_written_or_corrected_is_the_vocabulary_and_a_class_gets_the_pu
     assert all(text in transcribing for text in ("pinniped", "Ada Example", "underfur"))
     assert "otter" not in transcribing and owner == transcribing
     assert student == "The walrus is a pinniped."
+
+
+def test_past_the_limit_a_recording_gets_the_widest_folder_that_fits_and_a_question_the_tables(
+    library, course, speech, given, monkeypatch
+):
+    monkeypatch.setattr(vocabulary, "MOST_WORDS", 4)
+    monkeypatch.setitem(vars(library), "_recogniser", Recogniser("tiny"))
+    written = {
+        "music/glossary.md": "cadenza fugue",
+        "music/week1/notes.md": "sonata",
+        "music/book.md": "A book that is too long by itself",
+        "zoology/own.md": "pinniped",
+        "zoology/others.md": "walrus otter beaver narwhal",
+        "marks.csv": "Student,Mark\nAda Example,71\n",
+    }
+    for name, text in written.items():
+        (course / name).parent.mkdir(exist_ok=True)
+        (course / name).write_text(text)
+    shutil.copy(speech, course / "music/week1")
+    ffmpeg(course / "zoology/own.mp3", "-i", speech, "-t", 3)
+    library.add(course, model="tiny")
+    library.hear(samples_of(speech))
+
+    music, zoology, question = given
+    assert (music, zoology) == ("cadenza fugue sonata", "pinniped")
+    assert "Ada Example" in question and "sonata" not in question

@@ -41,11 +41,15 @@ def add(
     slides: Annotated[
         bool, typer.Option(help="Read the slides in videos, if the ocr extra is installed.")
     ] = True,
+    cluster: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers transcribe and embed."),
+    ] = None,
     watch: Annotated[bool, typer.Option("--watch", help="Go on adding what arrives, until Ctrl-C.")] = False,
 ) -> None:
     """Add recordings, captions, slides, text and tables. Adding again does only what changed."""
     options: dict[str, Any] = {"model": model, "language": language, "exact": exact, "encoding": encoding}
-    options["slides"] = slides
+    options |= {"slides": slides, "cluster": cluster}
     try:
         with Library(library) as opened:
             if watch:

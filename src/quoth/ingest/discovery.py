@@ -45,6 +45,10 @@ class Item:
         """The file from which the words or rows come."""
         return self.captions or self.path
 
+    @property
+    def needs_hearing(self) -> bool:
+        return self.kind is Kind.RECORDING and not self.captions
+
 
 @dataclass(slots=True)
 class Found:

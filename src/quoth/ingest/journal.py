@@ -4,16 +4,20 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from quoth.source import Source
 from quoth.speech.journal import Heard
 from quoth.store.checkpoints import CheckpointStore
 from quoth.transcript import Break, Word
 
 
 class StoredJournal:
-    def __init__(self, store: CheckpointStore, jobs: Mapping[Path, tuple[int, str]]) -> None:
-        """`jobs` has each recording's source id, and a name for its content and the settings."""
+    def __init__(self, store: CheckpointStore) -> None:
         self._store = store
-        self._jobs = jobs
+        self._jobs: dict[Path, tuple[int, str]] = {}
+
+    def open(self, recording: Source, job: str) -> None:
+        """`job` names its content and the settings."""
+        self._jobs[recording.path] = recording.id, job
 
     def recall(self, path: Path) -> Mapping[int, Heard]:
         return {window: _heard(saved) for window, saved in self._store.get(*self._jobs[path]).items()}

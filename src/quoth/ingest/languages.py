@@ -1,13 +1,10 @@
 """The language under which a source's words are indexed."""
 
-from collections import Counter
-from collections.abc import Iterable
-
 from quoth.language.common_words import COMMON_WORDS
 from quoth.language.detect import UNDETERMINED, detect, likeliest
 from quoth.language.terms import unaccented
 from quoth.lectures.sentences import ends_in_stop
-from quoth.source import Kind, Source
+from quoth.source import Kind
 from quoth.transcript import Transcript
 
 PROSE_STOP_SHARE = 0.02
@@ -16,15 +13,14 @@ SHORT_WORDS = 150
 """A shorter text, such as a lab's instructions, may have few function words by chance."""
 
 
-def language_of(transcript: Transcript, kind: Kind, course: Iterable[Source]) -> str:
+def language_of(transcript: Transcript, kind: Kind, usual: str | None) -> str | None:
+    """None where only `usual`, the language of the course, can decide, and it is not given."""
     # What a caption file says of its language is often its editor's default.
     language = detect(transcript.text, [transcript.language or "en"])
     if language != UNDETERMINED or not _is_terse(transcript, kind):
         return language
     # Too few function words to be sure of a language are still enough to choose one.
-    counts = Counter(source.language for source in course if source.language and not source.is_written)
-    usual = counts.most_common(1)[0][0] if counts else "en"
-    if usual not in COMMON_WORDS:
+    if usual is None or usual not in COMMON_WORDS:
         return usual
     return likeliest([word.text for word in transcript.words], [usual])[0]
 

@@ -1,54 +1,21 @@
 """Keeping the list of sources true to the disk. Sources are known by content, so only changes cost work."""
 
-import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from quoth.errors import SourceError
 from quoth.ingest.discovery import Item
+from quoth.ingest.versions import Version, inspect, stamp_of
 from quoth.source import Kind, Source, State
+from quoth.store.checkpoints import CheckpointStore
 from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
+from quoth.store.overview import Overview
 from quoth.store.sources import Fingerprint, SourceStore
 from quoth.tables.catalogue import Tables
 
-
-@dataclass(frozen=True, slots=True)
-class Version:
-    """An item as it is on disk now."""
-
-    item: Item
-    stamp: str
-    digest: str
-
-
-def _files(path: Path) -> list[Path]:
-    # SQLite keeps recent changes in a second file.
-    return [path, *filter(Path.exists, [Path(f"{path}-wal")])]
-
-
-def stamp_of(path: Path) -> str:
-    """It changes whenever the file may have."""
-    stats = ((file.name, file.stat()) for file in _files(path))
-    return " ".join(f"{name}:{s.st_size}:{s.st_mtime_ns}:{s.st_ctime_ns}" for name, s in stats)
-
-
-def inspect(item: Item, known: Fingerprint) -> Version:
-    """The file is read only if its stamp is not the known one."""
-    try:
-        stamp = stamp_of(item.content)
-        if known.stamp == stamp and known.digest:
-            return Version(item, stamp, known.digest)
-        if not item.content.stat().st_size:  # Empty files are not copies of one another: each is reported.
-            return Version(item, stamp, f"empty {item.path}")
-        digests = []
-        for file in _files(item.content):
-            with file.open("rb") as content:
-                digests.append(hashlib.file_digest(content, "sha256").hexdigest())
-    except OSError as error:
-        raise SourceError(item.content, str(error.strerror).lower()) from error
-    return Version(item, stamp, "+".join(digests))
+_AWAITED = "fingerprint"
+"""A checkpoint of the file that an unfinished source waits for, or going on would read them all again."""
 
 
 class Shelf:
@@ -57,10 +24,35 @@ class Shelf:
         self._sources = sources
         self._tables = tables
         self._corrections = CorrectionStore(database)
+        self._checkpoints = CheckpointStore(database)
+        self._overview = Overview(database)
+        self._inserted: set[int] = set()
+        self.removed: list[Source] = []
+        """Of the sources that were there before."""
 
     def inspect(self, item: Item) -> Version:
-        known = self._sources.at(item.path)
-        return inspect(item, self._sources.fingerprint(known.id if known else None))
+        if not (known := self._sources.at(item.path)):
+            return inspect(item)
+        if known.state is not State.READY and (noted := self._checkpoints.get(known.id, _AWAITED)):
+            return inspect(item, Fingerprint(*json.loads(noted[0])))
+        return inspect(item, self._sources.fingerprint(known.id))
+
+    def heard_namesakes(self, file: Path) -> list[Path]:
+        """The recordings beside a file that have its name but for the suffix, and were transcribed."""
+        sources = filter(None, map(self._sources.get, self._overview.namesakes(file)))
+        return [s.path for s in sources if s.model and s.path.with_suffix("") == file.with_suffix("")]
+
+    def give_way(self, source: Source, better: Path, version: Version | None) -> None:
+        """To a better copy of the same recording, which takes over its words unless it has its own."""
+        with self._database.writing():
+            if self._sources.at(better):
+                self.remove(source)
+            elif version:
+                # Whoever published the sound has not published the picture.
+                self._updated(self._move(source.id, version.item).id, published=False)
+                was_heard = source.state is State.READY and source.model
+                if was_heard and self._sources.fingerprint(source.id).stamp == stamp_of(source.path):
+                    self._updated(source.id, stamp=version.stamp, digest=version.digest)
 
     def follow_renames(self, versions: Sequence[Version]) -> None:
         """Move each source to where its content is now. All at once, as files may have swapped names."""
@@ -109,9 +101,12 @@ class Shelf:
                         twin = self._settle(self._move(twin.id, item), version)
                     return twin, True
             source_id = here.id if here else self._sources.insert(item.path, item.name, item.kind)
+            if not here:
+                self._inserted.add(source_id)
             # The old words stay, unseen, until new ones replace them: the file may yet be put back.
             source = self._updated(source_id, state=State.PENDING, error=None)
             self._corrections.adopt(source, version.digest)
+            self._checkpoints.put(source_id, _AWAITED, 0, json.dumps([version.stamp, version.digest]))
             return source, False
 
     def remove(self, source: Source) -> None:
@@ -119,11 +114,13 @@ class Shelf:
             self._corrections.set_aside(source, self._sources.fingerprint(source.id).digest)
             self._tables.remove(source.id)
             self._sources.delete(source.id)
+        if source.id not in self._inserted:
+            self.removed.append(source)
 
     def departed(self, folders: Iterable[Path]) -> Sequence[Source]:
         """The sources in these folders whose files are no longer there."""
-        inside = (s for s in self._sources.all() if any(s.path.is_relative_to(folder) for folder in folders))
-        return [source for source in inside if source.is_missing]
+        inside = sorted({source_id for folder in folders for source_id in self._overview.inside(folder)})
+        return [source for source in map(self._sources.get, inside) if source and source.is_missing]
 
     def _settle(self, source: Source, version: Version) -> Source:
         # A file added alone, and later with its folder, gains the folder in its name.

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from quoth.ingest.discovery import Found, Item, discover
-from quoth.ingest.shelf import stamp_of
+from quoth.ingest.versions import stamp_of
 from quoth.source import AddReport
 
 LOOKS_A_SETTLING = 5

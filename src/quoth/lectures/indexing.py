@@ -1,9 +1,9 @@
 """Making a transcript searchable: passages of whole sentences, their terms and their vectors."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from quoth.lectures.revising import Revised
 from quoth.lectures.sentences import by_slide, parted
 from quoth.lectures.suites import SUITES, Suite, suite_for
 from quoth.models.checkpoint import Floats
-from quoth.source import Source
+from quoth.source import Source, State
 from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
@@ -24,6 +24,9 @@ from quoth.transcript import Break, Seconds, Sentence
 PASSAGE_WORDS = 65
 """Short enough to be about one thing. Passages overlap by half, so that no thought is always cut."""
 EMBEDDED_AT_ONCE = 64
+
+Vectors = dict[tuple[str, str], Floats]
+"""By the model's space and the passage's text."""
 
 
 def passages(sentences: Sequence[Sentence], size: int = PASSAGE_WORDS) -> list[Sequence[Sentence]]:
@@ -42,10 +45,15 @@ def _overlapping(sentences: Sequence[Sentence], size: int) -> list[Sequence[Sent
     return found
 
 
-def _spans(sentences: Sequence[Sentence], slide_changes: Sequence[Seconds] = ()) -> list[range]:
+def slide_changes(shown: Iterable[Sentence]) -> list[Seconds]:
+    """From the words on a video's screen."""
+    return [each.words[0].start or 0 for each in shown if each.words[0].opens is Break.SLIDE]
+
+
+def _spans(sentences: Sequence[Sentence], changes: Sequence[Seconds] = ()) -> list[range]:
     """The passages' words. A sentence goes with the slide that is up for most of it."""
     middles = [((s.words[0].start or 0) + (s.words[-1].end or 0)) / 2 for s in sentences]
-    parts = parted(sentences, (bisect_right(middles, time) for time in slide_changes))
+    parts = parted(sentences, (bisect_right(middles, time) for time in changes))
     return [range(run[0].first_word, run[-1].end_word) for part in parts for run in passages(part)]
 
 
@@ -69,6 +77,29 @@ def _texts(sentences: Sequence[Sentence], spans: Sequence[range]) -> list[str]:
     ]
 
 
+class Held(NamedTuple):
+    """What the library has of a source that bears on its vectors."""
+
+    sentences: Sequence[Sentence] = ()
+    slide_changes: Sequence[Seconds] = ()
+    spaces: Collection[str] = ()
+
+
+def embed_ahead(
+    name: str, sentences: Sequence[Sentence], suites: Iterable[Suite], changes: Sequence[Seconds]
+) -> Vectors:
+    """Away from the library, the vectors that an `Indexer` will need, but for corrected passages."""
+    texts, vectors = _texts(sentences, _spans(sentences, changes)), Vectors()
+    for suite in suites:
+        _embed(texts, suite, name, vectors)
+    return vectors
+
+
+def suites_of(language: str | None, spaces: Collection[str] = ()) -> list[Suite]:
+    """A source is embedded for its language, and goes on being embedded in the spaces that it is in."""
+    return [suite for suite in SUITES.values() if suite is suite_for(language) or suite.space in spaces]
+
+
 @dataclass(frozen=True, slots=True)
 class Indexed:
     """All that is stored of a transcript, worked out before the library is locked."""
@@ -81,23 +112,25 @@ class Indexed:
 
 
 class Indexer:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, known: Vectors | None = None) -> None:
         self._database = database
         self._sources = SourceStore(database)
         self._words = WordStore(database)
         self._corrections = CorrectionStore(database)
         self._passages = PassageStore(database)
-        self._known: dict[str, dict[str, Floats]] = defaultdict(dict)
-        """The vectors that `index` has seen, by model and text."""
+        self._known = {} if known is None else known
+        """The vectors that were embedded ahead, or that `index` has seen."""
 
     def revised(self, source_id: int) -> Revised:
         return Revised(self._words.original(source_id), self._corrections.edits(source_id))
 
+    def held(self, source: Source, *, words: bool) -> Held:
+        sentences = self._words.original(source.id) if words and source.state is State.READY else ()
+        return Held(sentences, self._slide_changes(source), [*self._passages.source_vectors(source.id)])
+
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
-        screen = self._sources.screen_of(source.id)
-        shown = [sentence.words[0] for sentence in self._words.sentences(screen)] if screen else []
-        changes = [word.start or 0 for word in shown if word.opens is Break.SLIDE]
+        changes = self._slide_changes(source)
         spans = [moved for span in _spans(revised.original, changes) if (moved := revised.moved(span))]
         return spans, _texts(revised.sentences, spans)
 
@@ -108,12 +141,11 @@ class Indexer:
         stored = {} if anew else self._passages.source_vectors(source.id)
         old_texts = self._stored_texts(source.id) if stored else []
         vectors = {}
-        for suite in SUITES.values():
-            if texts and (suite is suite_for(language) or suite.space in stored):
-                known = self._known[suite.space]
-                if len(matrix := stored.get(suite.space, ())) == len(old_texts):
-                    known.update(zip(old_texts, matrix, strict=True))
-                vectors[suite.space] = _embed(texts, suite, source.name, known)
+        for suite in suites_of(language, stored) if texts else ():
+            if len(matrix := stored.get(suite.space, ())) == len(old_texts):
+                rows = zip(old_texts, matrix, strict=True)
+                self._known.update(((suite.space, text), row) for text, row in rows)
+            vectors[suite.space] = _embed(texts, suite, source.name, self._known)
         return Indexed(source.id, revised, spans, [terms(text, language) for text in texts], vectors)
 
     def store(self, indexed: Indexed) -> None:
@@ -138,26 +170,37 @@ class Indexer:
 
     def embed_missing(self, sources: Iterable[Source], suite: Suite) -> None:
         """English sources get multilingual vectors only when another language comes to need them."""
+        for source in self.lacking(sources, suite):
+            Indexer(self._database).embed(source, suite)  # Its vectors are not kept in memory.
+
+    def lacking(self, sources: Iterable[Source], suite: Suite) -> list[Source]:
         embedded = self._passages.vector_ids(suite.space)
-        for source in sources:
-            if source.id not in embedded and (texts := self._stored_texts(source.id)):
-                matrix = _embed(texts, suite, source.name, {})
-                with self._database.writing():
-                    if self._stored_texts(source.id) == texts:  # Nobody replaced them meanwhile.
-                        self._passages.put_vectors(source.id, suite.space, matrix)
+        return [source for source in sources if source.id not in embedded]
+
+    def embed(self, source: Source, suite: Suite) -> None:
+        if texts := self._stored_texts(source.id):
+            matrix = _embed(texts, suite, source.name, self._known)
+            with self._database.writing():
+                if self._stored_texts(source.id) == texts:  # Nobody replaced them meanwhile.
+                    self._passages.put_vectors(source.id, suite.space, matrix)
+
+    def _slide_changes(self, source: Source) -> list[Seconds]:
+        screen = self._sources.screen_of(source.id)
+        return slide_changes(self._words.sentences(screen)) if screen else []
 
     def _stored_texts(self, source_id: int) -> list[str]:
         with self._database.reading():
             return _texts(self._words.sentences(source_id), self._passages.spans(source_id))
 
 
-def _embed(texts: Sequence[str], suite: Suite, name: str, known: dict[str, Floats]) -> Floats:
+def _embed(texts: Sequence[str], suite: Suite, name: str, known: Vectors) -> Floats:
     """A row for each text. Those that `known` lacks are added to it."""
-    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+    if new := [text for text in dict.fromkeys(texts) if (suite.space, text) not in known]:
         model, track = suite.model("embedder"), progress.tracker("indexing", name)
         for done in range(0, len(new), EMBEDDED_AT_ONCE):
             track(done, len(new))
             some = new[done : done + EMBEDDED_AT_ONCE]
-            known.update(zip(some, model.embed([suite.passage_prefix + text for text in some]), strict=True))
+            rows = model.embed([suite.passage_prefix + text for text in some])
+            known.update(((suite.space, text), row) for text, row in zip(some, rows, strict=True))
         track(len(new), len(new))
-    return np.array([known[text] for text in texts])
+    return np.array([known[suite.space, text] for text in texts])

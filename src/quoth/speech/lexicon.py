@@ -4,7 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,9 @@ class Lexicon:
     def __bool__(self) -> bool:
         return bool(self.texts or self.classes)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpickled, (self.texts, self.classes, self.order)
+
     @cached_property
     def digest(self) -> str:
         """The same for the same text, in whatever order."""
@@ -49,6 +52,12 @@ class Lexicon:
             if vocabulary not in self._compiled:
                 self._compiled[vocabulary] = Spellings(self.texts, self.classes, self.order, vocabulary)
             return self._compiled[vocabulary]
+
+
+@lru_cache(maxsize=2)
+def _unpickled(texts: tuple[str, ...], classes: tuple[tuple[str, ...], ...], order: int) -> Lexicon:
+    """A worker gets the same one with task after task, and compiles it once."""
+    return Lexicon(texts, {str(number): values for number, values in enumerate(classes)}, order)
 
 
 def _distinct(texts: Sequence[str]) -> tuple[str, ...]:

@@ -1,0 +1,141 @@
+"""Deciding what an `add` has to do, and keeping the tally of what came of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from quoth import progress
+from quoth.errors import SourceError
+from quoth.ingest.discovery import Found, Item
+from quoth.ingest.jobs import WorkerError
+from quoth.ingest.settings import Settings
+from quoth.ingest.shelf import Shelf
+from quoth.ingest.twins import lesser_twins
+from quoth.ingest.versions import Version
+from quoth.source import AddReport, Kind, Source, State
+from quoth.store.sources import SourceStore
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    source: Source
+    version: Version
+    warnings: tuple[str, ...] = ()
+
+
+class Plan:
+    def __init__(self, shelf: Shelf, sources: SourceStore, settings: Settings, found: Found) -> None:
+        self._shelf, self._sources, self._settings = shelf, sources, settings
+        self._failed, self._skipped, self._missing = [*found.failed], [*found.skipped], list[Source]()
+        self.added: list[int] = []
+        self.unchanged: list[int] = []
+        self.slides_read: list[int] = []
+        self.versions = self._inspect(found.items)
+        self.tasks = self._tasks()
+
+    def without_captions(self, task: Task, error: SourceError) -> Task | None:
+        """What is left to do for a file that could not be read: hearing it, if it is a recording."""
+        item = task.version.item
+        if not item.captions or isinstance(error, WorkerError):
+            self.fail(task.source, error)
+            return None
+        try:
+            version = self._shelf.inspect(replace(item, captions=None))
+        except SourceError as unreadable:
+            self.fail(task.source, unreadable)
+            return None
+        source, is_current = self._shelf.place(version, {})
+        if is_current and not self._settings.outdate(source):
+            self.unchanged.append(source.id)
+            return None
+        return Task(source, version, (f"{item.captions.name} {error.cause}; it was not used",))
+
+    def is_still_needed(self, task: Task) -> bool:
+        """Another `add` may have done it meanwhile, or found its captions."""
+        source = self._sources.get(task.source.id)
+        if source and source.state is State.READY and not self._settings.outdate(source):
+            self.unchanged.append(source.id)
+            return False
+        return source is not None
+
+    def fail(self, source: Source | None, error: SourceError) -> None:
+        self._failed.append(error)
+        source = source and self._sources.get(source.id)
+        if source and not (isinstance(error, WorkerError) and source.state is State.READY):
+            self._sources.update(source.id, state=State.FAILED, error=error.cause)
+
+    def fail_screen(self, error: WorkerError) -> None:
+        self._failed.append(SourceError(error.path, f"its slides were not read: {error.cause}"))
+
+    def clear_departed(self, folders: Iterable[Path]) -> None:
+        """Remove what has left the folders, but for what costs too much to make again."""
+        for source in self._shelf.departed(folders):
+            has_words = self._sources.fingerprint(source.id).digest
+            if source.corrections or (source.kind is Kind.RECORDING and has_words):
+                self._missing.append(source)
+            else:
+                self._shelf.remove(source)
+
+    def report(self) -> AddReport:
+        """By name, as a cluster finishes files in no fixed order."""
+        added, unchanged, slides_read = (
+            tuple(sorted(filter(None, map(self._sources.get, ids)), key=lambda source: source.name))
+            for ids in (self.added, self.unchanged, self.slides_read)
+        )
+        causes = {error.path: error for error in self._failed}  # A video may fail as picture and as sound.
+        failed = tuple(causes[path] for path in sorted(causes))
+        removed, missing = tuple(self._shelf.removed), tuple(self._missing)
+        return AddReport(added, unchanged, failed, tuple(self._skipped), removed, missing, slides_read)
+
+    def _inspect(self, items: Sequence[Item]) -> list[Version]:
+        twins, versions = self._twins(items), {}
+        track = progress.tracker("checking", "the files")
+        for done, item in enumerate(items):
+            track(done, len(items))
+            if item.path in twins:
+                self._skipped.append(item.path)
+                continue
+            try:
+                versions[item.path] = self._shelf.inspect(item)
+            except SourceError as error:
+                self.fail(self._sources.at(item.path), error)
+        track(len(items), len(items))
+        for lesser, better in twins.items():
+            if source := self._sources.at(lesser):
+                self._shelf.give_way(source, better, versions.get(better))
+        return list(versions.values())
+
+    def _twins(self, items: Iterable[Item]) -> dict[Path, Path]:
+        """Among these recordings and the library's. What is curated stays a source beside its twin's."""
+        namesakes: dict[Path, set[Path]] = defaultdict(set)
+        for item in filter(lambda item: item.needs_hearing, items):
+            namesakes[item.path.with_suffix("")] |= {item.path, *self._shelf.heard_namesakes(item.path)}
+        twins = {}
+        for paths in (paths for paths in namesakes.values() if len(paths) > 1):
+            for lesser, better in lesser_twins(paths).items():
+                known = self._sources.at(lesser)
+                if not (known and known.is_curated and self._sources.at(better)):
+                    twins[lesser] = better
+        return twins
+
+    def _tasks(self) -> list[Task]:
+        self._shelf.follow_renames(self.versions)
+        digests = {version.item.path: version.digest for version in self.versions}
+        tasks: list[Task] = []
+        planned: dict[str, int] = {}
+        # Known files first: of two copies, the one that the library has must not look like the new one.
+        for version in sorted(self.versions, key=lambda version: not self._sources.at(version.item.path)):
+            here = self._sources.at(version.item.path)
+            if version.digest in planned and not (here and here.is_curated):
+                if here:
+                    self._shelf.remove(here)
+                self.unchanged.append(planned[version.digest])
+                continue
+            source, is_current = self._shelf.place(version, digests)
+            if is_current and not (source.path == version.item.path and self._settings.outdate(source)):
+                self.unchanged.append(source.id)
+            else:
+                tasks.append(Task(source, version))
+                planned[version.digest] = source.id
+        return tasks

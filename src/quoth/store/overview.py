@@ -1,0 +1,79 @@
+"""What adding needs to know of a whole library, without listing its sources or reading their words."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from quoth.source import Kind
+from quoth.store.database import Database
+
+
+class Writing(NamedTuple):
+    """Something that people wrote or checked: notes, slides, a table, or a source's corrections."""
+
+    source_id: int
+    kind: Kind | None
+    """None for corrections."""
+    words: int
+    path: str
+    beside: str
+    """Where the file is if it was moved together with the library."""
+
+
+_WRITINGS = """
+WITH usable AS (
+    SELECT own.id, own.kind, file.path, file.relative_path, own.state = 'ready'
+        AND (own.kind IN ('slides', 'table') OR own.kind = 'text' AND own.duration IS NULL) AS is_written
+    FROM sources AS own JOIN sources AS file ON file.id = coalesce(own.shown_in, own.id)
+    WHERE file.state != 'failed' AND file.published >= ?1
+)
+SELECT id, kind, coalesce((
+    SELECT first_word + 1 + length(text) - length(replace(text, ' ', '')) FROM sentences
+    WHERE source_id = usable.id ORDER BY first_word DESC LIMIT 1
+), 0), path, relative_path FROM usable WHERE is_written
+UNION ALL
+SELECT id, NULL, sum(1 + length(text) - length(replace(text, ' ', ''))), usable.path, relative_path
+FROM edits JOIN usable ON id = source_id GROUP BY id
+"""
+
+
+class Overview:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def writings(self, published_only: bool = False) -> list[Writing]:
+        """A recording lends its slides and corrections even while it waits to be heard."""
+        folder = self._database.folder
+        return [
+            Writing(source_id, kind and Kind(kind), words, path, os.path.normpath(f"{folder}/{near}"))
+            for source_id, kind, words, path, near in self._database.query(_WRITINGS, (published_only,))
+        ]
+
+    def recording_paths(self) -> list[str]:
+        return [path for (path,) in self._database.query("SELECT path FROM sources WHERE kind = 'recording'")]
+
+    def spoken_language(self) -> str | None:
+        """That of most recordings, captions and other text with times."""
+        rows = self._database.query(
+            """SELECT language FROM sources
+            WHERE language IS NOT NULL AND kind != 'slides' AND (kind != 'text' OR duration IS NOT NULL)
+            GROUP BY language ORDER BY count(*) DESC, language LIMIT 1"""
+        )
+        return rows[0][0] if rows else None
+
+    def language_count(self) -> int:
+        sql = "SELECT count(DISTINCT language) FROM sources WHERE state = 'ready'"
+        return int(self._database.query(sql)[0][0])
+
+    def inside(self, folder: Path) -> list[int]:
+        """The sources in a folder and below it."""
+        return self._starting(str(folder).removesuffix(os.sep) + os.sep)
+
+    def namesakes(self, file: Path) -> list[int]:
+        """The sources whose paths begin as this one does before its suffix."""
+        return self._starting(f"{file.with_suffix('')}.")
+
+    def _starting(self, prefix: str) -> list[int]:
+        after = prefix[:-1] + chr(ord(prefix[-1]) + 1)
+        rows = self._database.query("SELECT id FROM sources WHERE path >= ? AND path < ?", (prefix, after))
+        return [source_id for (source_id,) in rows]
