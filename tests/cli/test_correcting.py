@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from caption_files import srt
-from commands import quoth
+from commands import quoth_here
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def run(library, course):
     cues = (0, 2, "We write in List."), (100, 104, "So List finds each eigen value."), (200, 202, "Use List.")
     (course / "talk.srt").write_text(srt(*cues))
     library.add(course)
-    return lambda *arguments, **options: quoth(*arguments, "--library", library.folder, **options)
+    return lambda *arguments, **options: quoth_here(*arguments, "--library", library.folder, **options)
 
 
 def test_an_evening_of_corrections(run, library):
@@ -26,6 +26,7 @@ def test_an_evening_of_corrections(run, library):
     )
     assert "Replaced in 2 places" in run("replace", "List", "Lisp", "--apply").stderr
     run("suggest", "--accept", "eigen value", "--skip", "1", status=2)
+    run("suggest", "--skip", "1", status=2)
     run("suggest", "--accept", "eigen value")
     assert library.transcript("talk").text == "We write in Lisp. So Lisp finds each eigenvalue. Use Lisp."
     assert "in 2 places" in run("undo", 2).stdout

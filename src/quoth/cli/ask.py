@@ -49,7 +49,7 @@ def ask(
     }
     with open_library(library) as opened:
         if batch:
-            opened.sources(within)  # A wrong scope is one error, not one for each row.
+            opened.searched(within)  # A wrong scope is one error, not one for each row.
             _ask_each(opened, batch, options)
             return
         if listen:
@@ -62,7 +62,7 @@ def ask(
     if as_json:
         print_json(reply.to_json())
     else:
-        presenting.reply(reply, heard=bool(audio or listen), sql=sql)
+        presenting.answers(reply, heard=bool(audio or listen), sql=sql)
 
 
 def _time(text: object) -> datetime | None:

@@ -7,9 +7,15 @@ from typing import Annotated
 import typer
 
 from quoth.cli import presenting
-from quoth.cli.options import DEFAULT_LIBRARY, JsonOption, LibraryOption, ScopeOption, open_library
-from quoth.cli.sources import SourceArgument
-from quoth.cli.terminal import count, print_json, printable, tell
+from quoth.cli.options import (
+    DEFAULT_LIBRARY,
+    JsonOption,
+    LibraryOption,
+    ScopeOption,
+    SourceArgument,
+    open_library,
+)
+from quoth.cli.terminal import count, print_json, say, tell
 from quoth.correction import Change, Correction
 from quoth.errors import UsageError
 from quoth.transcript import clock
@@ -33,6 +39,8 @@ def correct(
     as_json: JsonOption = False,
 ) -> None:
     """Correct words at one place. The same text again confirms doubtful words."""
+    if at is not None and number is not None:
+        raise UsageError("Give --at or --nth, not both.")
     with open_library(library) as opened:
         found = opened.source(source)
         opened.transcript(found)  # A table, or a recording that is not finished, says why it has none.
@@ -49,10 +57,9 @@ def _chosen(places: Sequence[Change], at: str | None, number: int | None) -> Cha
     if at is not None:
         time = _seconds(at)
         near = [(abs(place.start - time), place) for place in places if place.start is not None]
-        distance, place = min(near, key=lambda pair: pair[0], default=(NEAR_S + 1, places[0]))
-        if distance > NEAR_S:
+        if not near or min(distance for distance, _ in near) > NEAR_S:
             raise UsageError(f"Those words are not within {NEAR_S} s of {clock(time)}.")
-        return place
+        return min(near, key=lambda pair: pair[0])[1]
     if (number is None and len(places) > 1) or (number or 1) > len(places):
         presenting.changes(places, numbered=True)
         raise UsageError(f"Those words are in {count(len(places), 'place')}. Pick one with --at or --nth.")
@@ -96,6 +103,8 @@ def suggest(
     as_json: JsonOption = False,
 ) -> None:
     """List words that were probably misheard, going by the rest of the course."""
+    if skip and accept is None:
+        raise UsageError("--skip needs --accept.")
     with open_library(library) as opened:
         suggestions = opened.suggestions(within)
         if accept is not None:
@@ -108,7 +117,7 @@ def suggest(
         print_json([suggestion.to_json() for suggestion in suggestions])
         return
     for each in suggestions:
-        print(printable(f'"{each.old}" → "{each.new}" in {count(len(each.changes), "place")}: {each.reason}'))
+        say(f'"{each.old}" → "{each.new}" in {count(len(each.changes), "place")}: {each.reason}')
         presenting.changes(each.changes, numbered=True)
     tell(
         "Apply one with `quoth suggest --accept OLD [--skip N,N]`."
@@ -146,11 +155,11 @@ def corrections(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = 
         print_json([correction.to_json() for correction in made])
         return
     for each in made:
-        print(printable(f'{each.id}. "{each.old}" → "{each.new}" in {count(len(each.changes), "place")}'))
+        say(f'{each.id}. "{each.old}" → "{each.new}" in {count(len(each.changes), "place")}')
         # Those that do not show come first: they are what needs looking at.
         presenting.changes(sorted(each.changes, key=lambda c: c.words is not None)[:PLACES_SHOWN])
         if len(each.changes) > PLACES_SHOWN:
-            print(f"  and {len(each.changes) - PLACES_SHOWN:,} more")
+            say(f"  and {len(each.changes) - PLACES_SHOWN:,} more")
     if not made:
         tell("Nothing has been corrected.")
 
@@ -164,7 +173,7 @@ def undo(
     """Take back a correction."""
     with open_library(library) as opened:
         undone = opened.undo(number)
-    print(printable(f'Undid "{undone.old}" → "{undone.new}" in {count(len(undone.changes), "place")}.'))
+    say(f'Undid "{undone.old}" → "{undone.new}" in {count(len(undone.changes), "place")}.')
 
 
 def _replaced(made: Correction) -> str:

@@ -1,11 +1,13 @@
-"""`quoth domain draft`, `check` and `train`."""
+"""domain draft, check and train."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from quoth.cli import FAILED
 from quoth.cli.options import DEFAULT_LIBRARY, LibraryOption, open_library
+from quoth.cli.terminal import say
 from quoth.errors import UsageError
 from quoth.tables import LANGUAGES
 from quoth.tables.catalogue import read_domain
@@ -26,35 +28,33 @@ def draft(
         list[str] | None, typer.Option(metavar="xx", help="en (the default), it, de or es; may be repeated.")
     ] = None,
     output: OutputOption = None,
-    folder: LibraryOption = DEFAULT_LIBRARY,
+    library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write out the relations that Quoth derived from the tables, to edit."""
     from quoth.tables.authoring import draft_text
 
     if unknown := set(language or ()) - set(LANGUAGES):
         raise UsageError(f"Tables cannot be asked in {min(unknown)!r}; choose from {', '.join(LANGUAGES)}.")
-    with open_library(folder) as library:
-        _write(draft_text(library.tables.answerer(), language or ["en"]), output)
+    with open_library(library) as opened:
+        _write(draft_text(opened.tables.answerer(), language or ["en"]), output)
 
 
 @app.command()
 def check(
-    file: Annotated[Path, typer.Argument(help="A domain file.")], folder: LibraryOption = DEFAULT_LIBRARY
+    file: Annotated[Path, typer.Argument(help="A domain file.")], library: LibraryOption = DEFAULT_LIBRARY
 ) -> None:
     """Verify a domain file's names and SQL against the tables, and report patterns that are not minimal."""
     from quoth.tables.authoring import redundancies
 
     domain = read_domain(file)
-    with open_library(folder) as library:
-        errors = library.tables.answerer(domain).binding.errors
+    with open_library(library) as opened:
+        errors = opened.tables.answerer(domain).binding.errors
     redundant = list(redundancies(domain))
     for problem in (*errors, *redundant):
-        typer.echo(str(problem))
-    typer.echo(
-        f"{len(domain.relations)} relations; errors: {len(errors)}; patterns not minimal: {len(redundant)}"
-    )
+        say(problem)
+    say(f"{len(domain.relations)} relations; errors: {len(errors)}; patterns not minimal: {len(redundant)}")
     if errors:
-        raise typer.Exit(1)
+        raise typer.Exit(FAILED)
 
 
 @app.command()
@@ -64,7 +64,7 @@ def train(
         Path | None, typer.Option(metavar="FILE", help="The domain file to start from.")
     ] = None,
     output: OutputOption = None,
-    folder: LibraryOption = DEFAULT_LIBRARY,
+    library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write a domain file with patterns and thresholds fitted to labelled questions."""
     from quoth.tables.authoring import trained_text
@@ -73,8 +73,8 @@ def train(
 
     examples = [e for request in read_requests(questions) for e in (request.written, request.heard) if e]
     start = read_domain(domain) if domain else parse_domain("", "")
-    with open_library(folder) as library:
-        answerer = library.tables.answerer(start)
+    with open_library(library) as opened:
+        answerer = opened.tables.answerer(start)
         if answerer.binding.errors:
             raise answerer.binding.errors[0]
         _write(trained_text(answerer, start, examples), output)
@@ -82,7 +82,7 @@ def train(
 
 def _write(text: str, output: Path | None) -> None:
     if output is None:
-        typer.echo(text, nl=False)
+        print(text, end="")
         return
     try:
         with output.open("x", encoding="utf-8") as file:  # An existing file may be someone's edits.

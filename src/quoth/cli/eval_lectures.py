@@ -6,11 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quoth import progress
 from quoth.cli import FAILED
 from quoth.cli.options import JsonOption, ModelOption
-from quoth.cli.terminal import count, print_json, printable, tell
-from quoth.errors import SourceError
+from quoth.cli.terminal import count, print_json, say, tell
 from quoth.library import Library
 
 if TYPE_CHECKING:
@@ -39,39 +37,27 @@ def lectures(
     as_json: JsonOption = False,
 ) -> None:
     """Measure the answers to a course's labelled questions, and list the misses."""
-    from quoth.evaluation.lectures import figures, mark, recording_name
-    from quoth.evaluation.questions import read_questions
+    from quoth.evaluation.lectures import ask_and_mark, figures
+    from quoth.evaluation.questions import documents_of, read_questions
 
-    questions = read_questions(folder)
+    documents, questions = documents_of(folder), read_questions(folder)
     with TemporaryDirectory() as scratch, Library(library or scratch) as opened:
-        failed = opened.add(folder / "documents", model=model).failed
+        failed = opened.add(documents, model=model).failed
         for error in failed:
             tell(error)
-        known = {recording_name(source.name) for source in opened.sources()}
-        for labelled in questions:
-            if unknown := [
-                label.document for label in labelled.answers if recording_name(label.document) not in known
-            ]:
-                raise SourceError(
-                    folder / "questions.jsonl", f"line {labelled.line}: there is no document {unknown[0]}"
-                )
-        track, marked = progress.tracker("answering", count(len(questions), "question")), []
-        for labelled in questions:
-            marked.append(mark(labelled, opened.ask(labelled.question)))
-            track(len(marked), len(questions))
+        marked = ask_and_mark(opened, questions)
 
-    misses = [each for each in marked if each.miss]
+    misses, measured = [each for each in marked if each.miss], figures(marked)
     if as_json:
         listed = [{"id": each.labelled.id, "miss": each.miss, **each.reply.to_json()} for each in misses]
-        print_json({"questions": len(marked), **figures(marked), "misses": listed})
+        print_json({"questions": len(marked), **measured, "misses": listed})
     else:
         for each in misses:
             _print_miss(each)
-        print(f"{count(len(marked), 'question')}, {len(misses)} missed")
-        measured = figures(marked)
+        say(f"{count(len(marked), 'question')}, {len(misses)} missed")
         for name, meaning in MEANINGS.items():
             if name in measured:
-                print(f"{name:22}{measured[name]:6.1f}  {meaning}")
+                say(f"{name:22}{measured[name]:6.1f}  {meaning}")
     if failed:
         raise typer.Exit(FAILED)
 
@@ -80,4 +66,4 @@ def _print_miss(marked: "Marked") -> None:
     lines = [f"{marked.labelled.id}: {marked.labelled.question}", f"  {marked.miss}"]
     lines += [f"  gave:     {answer.text}" for answer in marked.reply.answers[:1]]
     lines += [f"  labelled: {label.text}" for label in marked.labelled.answers[:1]]
-    print(printable("\n".join(lines)), end="\n\n")
+    say("\n".join(lines) + "\n")

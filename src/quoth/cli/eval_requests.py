@@ -1,27 +1,28 @@
-"""`quoth eval requests`."""
+"""eval requests."""
 
-import json
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from quoth.cli import figures
 from quoth.cli.options import JsonOption
+from quoth.cli.terminal import print_json, say
 
-
-class EngineName(StrEnum):
-    DEFAULT = "default"
-    EDIT_DISTANCE = "edit-distance"
+COLUMNS = {"precision": "Precision", "recall": "Recall", "f1": "F"}
 
 
 def requests(
     train: Annotated[Path, typer.Argument(help="JSON lines with text, relations and, optionally, asr.")],
     test: Annotated[Path, typer.Argument(help="Questions to score, in the same format.")],
-    engine: Annotated[EngineName, typer.Option(help="Quoth's own, or the paper's.")] = EngineName.DEFAULT,
-    domain: Annotated[Path | None, typer.Option(help="Take the patterns from this domain file.")] = None,
+    engine: Annotated[
+        Literal["default", "edit-distance"], typer.Option(help="Quoth's own, or the paper's.")
+    ] = "default",
+    domain: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Take the patterns from this domain file.")
+    ] = None,
     as_json: JsonOption = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it: .png, .svg or .pdf.")] = None,
+    plot: figures.PlotOption = None,
 ) -> None:
     """Score the relations found in requests, trained and tested on clean (C) and recognised (N) text."""
     from quoth.evaluation import plots
@@ -31,16 +32,13 @@ def requests(
 
     plots.check_plot(plot)
     results = evaluate_requests(
-        read_requests(train), read_requests(test), engine.value, read_domain(domain) if domain else None
+        read_requests(train), read_requests(test), engine, read_domain(domain) if domain else None
     )
-    if plot:
-        bars = {
-            name: {"Precision": s.precision, "Recall": s.recall, "F": s.f1} for name, s in results.items()
-        }
-        plots.plot(plot, bars, "Relations found")
+    rows = {condition: figures.titled(scores, COLUMNS) for condition, scores in results.items()}
     if as_json:
-        typer.echo(json.dumps({condition: scores.to_json() for condition, scores in results.items()}))
-        return
-    typer.echo(f"{'Train/test':<12}{'Precision':<23}{'Recall':<23}F, with 95% intervals")
-    for condition, scores in results.items():
-        typer.echo(f"{condition:<12}{scores.precision:.3f}   {scores.recall:.3f}   {scores.f1:.3f}")
+        print_json({condition: figures.with_intervals(scores) for condition, scores in results.items()})
+    else:
+        say("Percent, with 95% intervals.")
+        figures.print_table("Train/test", rows)
+    if plot:
+        plots.plot(plot, rows, "Relations found")

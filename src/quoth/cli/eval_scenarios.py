@@ -2,23 +2,22 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from quoth.cli import figures
 from quoth.cli.options import JsonOption
-from quoth.cli.terminal import count, print_json, printable, tell
+from quoth.cli.terminal import count, print_json, say, tell
 from quoth.cli.train import PAPER, EpochsOption, SeedOption, describe, read_folders
 from quoth.lectures.paper import require_torch
 from quoth.lectures.paper.settings import Settings
 
 if TYPE_CHECKING:
-    from quoth.evaluation.bootstrap import Estimate
     from quoth.evaluation.scenario_table import Table
 
 RECOGNISERS = ["tiny", "base", "small"]
 """In place of the paper's three acoustic models."""
-COLUMN_WIDTH = 22
 
 
 def scenarios(
@@ -42,7 +41,7 @@ def scenarios(
     ] = None,
     seed: SeedOption = PAPER.seed,
     as_json: JsonOption = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw it: .png, .svg or .pdf.")] = None,
+    plot: figures.PlotOption = None,
 ) -> None:
     """Score short, long and window passages, known and selected, on reference and recognised text."""
     from quoth.evaluation import plots
@@ -70,17 +69,13 @@ def scenarios(
     questions = (recorded or test).course.questions
     answerable = sum(bool(question.answers) for question in questions)
     if as_json:
-        figures = {
-            name: {
-                row: {column: _json(found) for column, found in cells.items()} for row, cells in table.items()
-            }
-            for name, table in tables.items()
-        }
-        print_json({"answerable": answerable, "unanswerable": len(questions) - answerable, **figures})
+        rounded = {name: _rounded(table) for name, table in tables.items()}
+        print_json({"answerable": answerable, "unanswerable": len(questions) - answerable, **rounded})
     else:
-        print(f"{count(len(questions), 'question')}, {answerable} answerable. Percent, with 95% intervals.")
+        say(f"{count(len(questions), 'question')}, {answerable} answerable. Percent, with 95% intervals.")
         for name, table in tables.items():
-            _print_table(TITLES[name], table)
+            say(f"\n{TITLES[name]}")
+            figures.print_table("", table)
     if plot:
         selected = {f"{row} selected": cells for row, cells in tables["selected"].items()}
         plots.plot(
@@ -88,18 +83,7 @@ def scenarios(
         )
 
 
-def _json(estimate: "Estimate") -> dict[str, float]:
-    return {"value": round(estimate.value, 4), "low": round(estimate.low, 4), "high": round(estimate.high, 4)}
-
-
-def _print_table(title: str, table: "Table") -> None:
-    columns = list(dict.fromkeys(column for cells in table.values() for column in cells))
-    lines = [["", *columns]]
-    for row, cells in table.items():
-        figures = (cells[column] for column in columns)
-        lines.append(
-            [row, *(f"{100 * e.value:.1f} [{100 * e.low:.1f}, {100 * e.high:.1f}]" for e in figures)]
-        )
-    print(f"\n{title}")
-    for first, *rest in lines:
-        print(printable(f"{first:28}{''.join(cell.ljust(COLUMN_WIDTH) for cell in rest)}".rstrip()))
+def _rounded(table: "Table") -> dict[str, Any]:
+    return {
+        row: {name: figures.rounded(each) for name, each in cells.items()} for row, cells in table.items()
+    }

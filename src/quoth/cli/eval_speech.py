@@ -1,21 +1,20 @@
-"""`quoth eval speech`."""
+"""eval speech."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quoth.cli import FAILED
+from quoth.cli import FAILED, figures
 from quoth.cli.options import ExactOption, JsonOption, LanguageOption, ModelOption
-from quoth.cli.terminal import count, print_json
+from quoth.cli.terminal import count, print_json, say
 from quoth.cli.vocabulary import VocabularyOption, read_vocabulary
 from quoth.language.detect import language_code
 from quoth.speech.names import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from quoth.evaluation.bootstrap import Estimate
-    from quoth.evaluation.speech import Figures, Results
+    from quoth.evaluation.speech import Results
 
 COLUMNS = {"sentence_accuracy": "Sentence accuracy", "word_accuracy": "Word accuracy", "wer": "WER"}
 PAPER_FOLDS = 10
@@ -37,7 +36,7 @@ def speech(
     language: LanguageOption = None,
     exact: ExactOption = False,
     as_json: JsonOption = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the accuracies.")] = None,
+    plot: figures.PlotOption = None,
 ) -> None:
     """Measure recognition with no language model, and with ones of the other speakers' words."""
     from quoth.evaluation import plots
@@ -51,47 +50,38 @@ def speech(
         utterances = [replace(utterance, language=code) for utterance in utterances]
     lexicon, failed = read_vocabulary(vocabulary or ())
     results = evaluate_speech(utterances, Recogniser(model or DEFAULT_MODEL, exact=exact), lexicon, folds)
+    rows = {name: figures.titled(each, COLUMNS) for name, each in results.conditions.items()}
     if as_json:
         print_json(
             {
                 "utterances": len(utterances),
                 "folds": results.folds,
                 "repeated": results.repeated,
-                "conditions": {name: _to_json(figures) for name, figures in results.conditions.items()},
-                "out_of_vocabulary": _to_json(results.out_of_vocabulary) if results.folds else None,
+                "conditions": {
+                    name: figures.with_intervals(each) for name, each in results.conditions.items()
+                },
+                "out_of_vocabulary": figures.with_intervals(results.out_of_vocabulary)
+                if results.folds
+                else None,
             }
         )
     else:
-        _print(results, len(utterances))
+        say(f"{count(len(utterances), 'recording')}. Percent, with 95% intervals.")
+        figures.print_table("Language model", rows)
+        _print_folds(results)
     if plot:
-        bars = {
-            title: {name: figures[key] for name, figures in results.conditions.items()}
-            for key, title in COLUMNS.items()
-        }
-        plots.plot(plot, bars, "Share")
+        by_measure = {title: {name: row[title] for name, row in rows.items()} for title in COLUMNS.values()}
+        plots.plot(plot, by_measure, "Share")
     if failed:
         raise typer.Exit(FAILED)
 
 
-def _to_json(figures: "Figures") -> dict[str, Any]:
-    intervals = {name: [round(each.low, 4), round(each.high, 4)] for name, each in figures.items()}
-    return {name: round(each.value, 4) for name, each in figures.items()} | {"intervals": intervals}
-
-
-def _percent(estimate: "Estimate") -> str:
-    return f"{estimate:.1%}".replace("%", "")
-
-
-def _print(results: "Results", utterances: int) -> None:
-    print(f"{count(utterances, 'recording')}; percentages, with 95% intervals")
-    rows = {name: [_percent(figures[key]) for key in COLUMNS] for name, figures in results.conditions.items()}
-    for name, cells in {"Language model": list(COLUMNS.values()), **rows}.items():
-        print(f"{name:16}{''.join(f'{cell:22}' for cell in cells)}".rstrip())
+def _print_folds(results: "Results") -> None:
     if not results.folds:
-        print('Bigrams and trigrams need rows from at least two speakers, named by "speaker".')
+        say('Bigrams and trigrams need rows from at least two speakers, named by "speaker".')
         return
-    print(f"\nOut of vocabulary, in {results.folds} folds that share no speaker")
-    for name, estimate in results.out_of_vocabulary.items():
-        print(f"{name.replace('_', ' '):16}{_percent(estimate)}")
+    say(f"\nIn {results.folds} folds that share no speaker")
+    unknown = results.out_of_vocabulary.items()
+    figures.print_table("", {name.replace("_", " "): {"Out of vocabulary": each} for name, each in unknown})
     if results.repeated:
-        print(f"The training text holds the very words of {count(results.repeated, 'recording')}.")
+        say(f"The training text holds the very words of {count(results.repeated, 'recording')}.")

@@ -18,6 +18,7 @@ class Format(StrEnum):
     JSON = "json"
 
 
+SourceArgument = Annotated[str, typer.Argument(help="A file's name, or enough of its path to be unique.")]
 LibraryOption = Annotated[
     Path, typer.Option("--library", envvar="QUOTH_LIBRARY", metavar="DIR", help="The library's folder.")
 ]

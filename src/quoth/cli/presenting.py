@@ -14,13 +14,20 @@ if TYPE_CHECKING:
 WIDEST_TEXT = 100
 UNLIKELY = 0.05
 """The confidence under which a further answer is only counted."""
+_LABELS = {
+    (True, True): "",
+    (True, False): "Possibly: ",
+    (False, True): "Also: ",
+    (False, False): "Also, possibly: ",
+}
+"""By whether an answer is the best, and whether it is sure."""
 
 
 def unfinished(searched: int, total: int) -> str:
     return f"Searched {searched} of {total} sources: the others are unfinished or failed (see `quoth list`)."
 
 
-def reply(reply: Reply, *, heard: bool, sql: bool) -> None:
+def answers(reply: Reply, *, heard: bool, sql: bool) -> None:
     out = console()
     if heard:
         out.print(printable(f"Heard: {reply.question}\n"), style="italic")
@@ -37,13 +44,10 @@ def reply(reply: Reply, *, heard: bool, sql: bool) -> None:
             out.print()
         if isinstance(answer, TableAnswer):
             _table(out, answer, sql)
-        elif reply.answered and rank == 0:
-            _quote(out, answer, "" if answer.confidence >= SURE else "Possibly: ", with_context=True)
         else:
-            label = (
-                "" if not reply.answered else "Also: " if answer.confidence >= SURE else "Also, possibly: "
-            )
-            _quote(out, answer, label, with_context=False)
+            is_best = reply.answered and not rank
+            label = _LABELS[is_best, answer.confidence >= SURE] if reply.answered else ""
+            _quote(out, answer, label, with_context=is_best)
     if reply.searched:
         out.print(f"\n{unfinished(*reply.searched)}", style="yellow")
 

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from quoth.cli.options import DEFAULT_LIBRARY, LibraryOption, open_library
-from quoth.cli.sources import SourceArgument
-from quoth.cli.terminal import count, printable, tell
+from quoth.cli.options import DEFAULT_LIBRARY, LibraryOption, SourceArgument, open_library
+from quoth.cli.terminal import count, say, tell
 from quoth.errors import UsageError
 from quoth.library import Library
 from quoth.source import Kind, Source
@@ -27,16 +26,16 @@ def publish(
 ) -> None:
     """Let a class ask and watch these sources. A table must be named, in case it holds marks."""
     names = {PurePath(pattern).name.casefold() for pattern in patterns or ()}
+
+    def is_held(source: Source) -> bool:
+        return source.kind is Kind.TABLE and not (
+            tables or source.published or source.path.name.casefold() in names
+        )
+
     with open_library(library) as opened:
         chosen = _chosen(opened, patterns, everything)
-        held = [
-            source
-            for source in chosen
-            if source.kind is Kind.TABLE
-            and not (tables or source.published or source.path.name.casefold() in names)
-        ]
-        _set(opened, [source for source in chosen if source not in held], published=True)
-    for source in held:
+        _set(opened, [source for source in chosen if not is_held(source)], published=True)
+    for source in filter(is_held, chosen):
         tell(f"Held back {source.name}: to publish a table, give its file's name, or --tables")
 
 
@@ -61,9 +60,9 @@ def _set(library: Library, sources: list[Source], *, published: bool) -> None:
     for source in sources:
         if source.published != published:
             library.publish(source, published)
-            print(printable(f"{'Published' if published else 'Unpublished'} {source.name}"))
+            say(f"{'Published' if published else 'Unpublished'} {source.name}")
     seen = len(library.sources(published_only=True))
-    print(f"A class sees {seen} of {count(len(library.sources()), 'source')}.", flush=True)
+    say(f"A class sees {seen} of {count(len(library.sources()), 'source')}.")
 
 
 def link(
@@ -78,4 +77,4 @@ def link(
     with open_library(library) as opened:
         found = opened.source(source)
         opened.link(found, url)
-    print(printable(f"Linked {found.name} to {url}" if url else f"Unlinked {found.name}"))
+    say(f"Linked {found.name} to {url}" if url else f"Unlinked {found.name}")

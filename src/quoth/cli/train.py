@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from quoth.cli.terminal import count, printable, tell
+from quoth.cli.terminal import count, say, tell
 from quoth.lectures.paper import require_torch
 from quoth.lectures.paper.settings import Epoch, Length, Settings
 
@@ -45,7 +45,7 @@ def reader(
     held_back = (
         f", {100 * best.f1:.1f} F1 on {len(training.held_back)} held-back questions" if best.f1 else ""
     )
-    print(printable(f"{output}: epoch {best.number} of {len(training.epochs)}{held_back}"))
+    say(f"{output}: epoch {best.number} of {len(training.epochs)}{held_back}")
 
 
 def read_folders(folders: Sequence[Path]) -> list["LabelledFolder"]:

@@ -45,12 +45,13 @@ def read_vocabulary(paths: Sequence[Path]) -> tuple[Lexicon, bool]:
                 read += 1
             except SourceError as error:
                 failed.append(error)
-        if not read and not failed:
+        if not (read or failed):
             raise SourceError(path, "holds no slides, text, captions or tables to take a vocabulary from")
-        for failure in failed if read else failed[:-1]:
+        fatal = None if read else failed.pop()
+        for failure in failed:
             tell(failure)
-        if not read:
-            raise failed[-1]
+        if fatal:
+            raise fatal
         if skipped := len(found.skipped) + len(found.items) - len(readable):
             tell(f"{path}: {count(skipped, 'file')} left out of the vocabulary")
         any_failed |= bool(failed)

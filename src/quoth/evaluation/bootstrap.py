@@ -21,6 +21,9 @@ class Estimate:
         return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 
+Figures = dict[str, Estimate]
+
+
 def bootstrap(
     items: ArrayLike, statistic: Callable[[NDArray[np.float64]], float] = np.mean, *, seed: int = 0
 ) -> Estimate:

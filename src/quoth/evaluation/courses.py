@@ -10,7 +10,7 @@ from typing import Any
 from quoth.errors import SourceError
 from quoth.evaluation.lectures import recording_name
 from quoth.evaluation.locating import Locator
-from quoth.evaluation.questions import Label, read_questions
+from quoth.evaluation.questions import Label, documents_of, read_questions
 from quoth.ingest.discovery import Item, discover
 from quoth.language.detect import detect
 from quoth.language.terms import tokens
@@ -60,9 +60,7 @@ class LabelledFolder:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        if not (folder / "documents").is_dir():
-            raise SourceError(folder, "needs a folder named documents, beside questions.jsonl")
-        found = discover([folder / "documents"])
+        found = discover([documents_of(folder)])
         if found.failed:
             raise found.failed[0]
         self.items = [
@@ -104,10 +102,10 @@ class LabelledFolder:
         return Recorded([self.items[index] for index in kept], Course(texts, questions, self.course.language))
 
     def _own_rows(self) -> list[_Row]:
-        path = self.folder / "questions.jsonl"
         return [
             _Row(
-                row.line, Question(row.question, tuple(self._locate(a, path, row.line) for a in row.answers))
+                row.line,
+                Question(row.question, tuple(self._locate(a, row.file, row.line) for a in row.answers)),
             )
             for row in read_questions(self.folder)
         ]

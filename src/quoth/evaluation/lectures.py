@@ -8,9 +8,12 @@ from itertools import combinations
 from pathlib import PurePosixPath
 from statistics import fmean
 
+from quoth import progress
 from quoth.answer import Quote, Reply
+from quoth.errors import SourceError
 from quoth.evaluation.questions import Label, LabelledQuestion
 from quoth.lectures.choosing import APART_S, WHOLE_SHARE
+from quoth.library import Library
 
 LEAD_IN_S = 10
 """An answer that starts this long before the labelled span still counts as being at the moment."""
@@ -58,6 +61,22 @@ class Marked:
     marks: dict[str, float]
     """Each figure to which this question counts, from 0 to 1."""
     miss: str | None
+
+
+def ask_and_mark(library: Library, questions: Sequence[LabelledQuestion]) -> list[Marked]:
+    """A label that names no source of the library is refused before anything is asked."""
+    known = {recording_name(source.name) for source in library.sources()}
+    for labelled in questions:
+        for label in labelled.answers:
+            if recording_name(label.document) not in known:
+                raise SourceError(
+                    labelled.file, f"line {labelled.line}: there is no document {label.document}"
+                )
+    track, marked = progress.tracker("answering", "the labelled questions"), []
+    for labelled in questions:
+        marked.append(mark(labelled, library.ask(labelled.question)))
+        track(len(marked), len(questions))
+    return marked
 
 
 def mark(labelled: LabelledQuestion, reply: Reply) -> Marked:

@@ -25,13 +25,18 @@ class LabelledQuestion:
     question: str
     answers: tuple[Label, ...]
     """Alternatives. There are none where the course does not answer it."""
+    file: Path
     line: int
+
+
+def documents_of(folder: Path) -> Path:
+    if not (folder / "documents").is_dir():
+        raise SourceError(folder, "needs a folder named documents, beside questions.jsonl")
+    return folder / "documents"
 
 
 def read_questions(folder: Path) -> list[LabelledQuestion]:
     path = folder / "questions.jsonl"
-    if not (folder / "documents").is_dir():
-        raise SourceError(folder, "needs a folder named documents, beside questions.jsonl")
     questions = []
     for line, row in read_rows(path):
         question, answers = row.get("question"), row.get("answers")
@@ -46,7 +51,7 @@ def read_questions(folder: Path) -> list[LabelledQuestion]:
         labels = tuple(
             Label(each["document"], each["text"], each.get("start"), each.get("end")) for each in answers
         )
-        questions.append(LabelledQuestion(str(row.get("id", line)), question, labels, line))
+        questions.append(LabelledQuestion(str(row.get("id", line)), question, labels, path, line))
     return questions
 
 

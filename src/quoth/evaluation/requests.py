@@ -1,12 +1,10 @@
 """Table 3 of Gretter, Kouylekov and Negri (2008): finding relations in clean and in recognised requests."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from quoth.evaluation.bootstrap import Estimate, ratio
+from quoth.evaluation.bootstrap import Figures, ratio
 from quoth.tables.domain import Domain, Example
 from quoth.tables.edit_distance import EditDistanceEngine, entailment_score
 from quoth.tables.labelled import Request
@@ -17,23 +15,9 @@ from quoth.tables.words import phrase
 Predictor = Callable[[Sequence[str]], list[frozenset[str]]]
 
 
-@dataclass(frozen=True, slots=True)
-class Scores:
-    """Micro-averaged over relations, with intervals from resampling the questions."""
-
-    precision: Estimate
-    recall: Estimate
-    f1: Estimate
-
-    def to_json(self) -> dict[str, Any]:
-        named = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
-        intervals = {name: [round(found.low, 4), round(found.high, 4)] for name, found in named.items()}
-        return {name: round(found.value, 4) for name, found in named.items()} | {"intervals": intervals}
-
-
 def evaluate_requests(
     train: Sequence[Request], test: Sequence[Request], engine: str = "default", domain: Domain | None = None
-) -> dict[str, Scores]:
+) -> dict[str, Figures]:
     """By training and test condition, C being clean and N recognised. Those that lack data are left out."""
     clean, clean_test = ([request.written for request in part] for part in (train, test))
     noisy, noisy_test = ([request.heard for request in part if request.heard] for part in (train, test))
@@ -68,12 +52,17 @@ def train_engine(engine: str, examples: Sequence[Example], domain: Domain | None
     ]
 
 
-def score(predict: Predictor, examples: Sequence[Example]) -> Scores:
+def score(predict: Predictor, examples: Sequence[Example]) -> Figures:
+    """Micro-averaged over relations, with intervals from resampling the questions."""
     pairs = zip(predict([example.text for example in examples]), examples, strict=True)
     right, given, wanted = np.array(
         [(len(found & e.relations), len(found), len(e.relations)) for found, e in pairs]
     ).T
-    return Scores(ratio(right, given), ratio(right, wanted), ratio(2 * right, given + wanted))
+    return {
+        "precision": ratio(right, given),
+        "recall": ratio(right, wanted),
+        "f1": ratio(2 * right, given + wanted),
+    }
 
 
 def _written(domain: Domain, languages: set[str]) -> list[Relation]:

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from quoth import progress
-from quoth.evaluation.bootstrap import Estimate, bootstrap
+from quoth.evaluation.bootstrap import Estimate, Figures, bootstrap
 from quoth.evaluation.scenario_scores import PassageReader, Trial, declined
 from quoth.lectures.paper.settings import Length
 
 REFERENCE = "reference"
-Table = dict[str, dict[str, Estimate]]
+Table = dict[str, Figures]
 """By row, and then by transcript. Figures are shares of 1."""
 
 TITLES = {

@@ -13,7 +13,7 @@ from text_to_num import alpha2digit
 
 from quoth import progress
 from quoth.errors import SourceError
-from quoth.evaluation.bootstrap import Estimate, bootstrap, ratio
+from quoth.evaluation.bootstrap import Figures, bootstrap, ratio
 from quoth.evaluation.speech_sets import Utterance
 from quoth.language.terms import tokens
 from quoth.speech.lexicon import Lexicon
@@ -22,8 +22,6 @@ from quoth.transcript import Transcript
 
 ORDERS = {"bigrams": 2, "trigrams": 3}
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")
-
-Figures = dict[str, Estimate]
 
 
 @dataclass(frozen=True, slots=True)
