@@ -14,6 +14,10 @@ HOLDS_ANSWER = 0.6
 """The share of an answer's words that makes a passage a positive."""
 ANSWERS_AT = 0.3
 """The F1 from which a span counts as being at the answer."""
+PASSAGE_WORDS = 65
+"""About the length of a retrieved passage."""
+OVERHANG_WORDS = 8
+"""Whole sentences are kept, and reach about this far past either end."""
 
 
 class Course:
@@ -45,14 +49,11 @@ class Course:
         """A passage that holds the answer, at a random offset."""
         source_id, first, end = gold
         said = self._sentences[source_id]
-        spare = max(65 - (end - first), 0)
+        spare = max(PASSAGE_WORDS - (end - first), 0)
         lead = random.randint(0, spare)
-        kept = [
-            s
-            for s in said
-            if s.end_word > first - lead + 8 * bool(lead > 8)
-            and s.first_word < end + max(spare - lead - 8, 0)
-        ]
+        start = first - (lead - OVERHANG_WORDS if lead > OVERHANG_WORDS else lead)
+        stop = end + max(spare - lead - OVERHANG_WORDS, 0)
+        kept = [s for s in said if s.end_word > start and s.first_word < stop]
         return source_id, kept[0].first_word, kept[-1].end_word
 
 
@@ -65,9 +66,12 @@ def load(path):
 
 
 def share_held(place, golds):
-    shares = (min(place[2], end) - max(place[1], first) for source, first, end in golds if source == place[0])
-    lengths = (end - first for source, first, end in golds if source == place[0])
-    return max([0, *(shared / length for shared, length in zip(shares, lengths, strict=True))])
+    """The largest share of a labelled answer's words that the place has."""
+    source_id, start, stop = place
+    shares = (
+        (min(stop, end) - max(start, first)) / (end - first) for own, first, end in golds if own == source_id
+    )
+    return max([0, *shares])
 
 
 def gold_overlap(golds, sources, words):

@@ -17,6 +17,10 @@ from quoth.lectures import reading, spans, windows
 from quoth.lectures.suites import SUITES
 
 NEGATIVES = 11
+NEGATIVES_AMONG = 24
+"""Wrong passages are drawn from so many of the best retrieved, as those are what the reranker will meet."""
+RERANKED_AT_ONCE = 16
+"""Questions."""
 TARGET_SHARPNESS = 20
 """A span's share of the target falls by this many nats as its F1 falls from 1 to 0."""
 ANSWER_WITHHELD = 0.08
@@ -38,7 +42,7 @@ def reranker_loss(model, batch):
         course, golds = row["course"], row["golds"]
         holding = [place for place in row["places"] if share_held(place, golds) >= HOLDS_ANSWER]
         positives = [random.choice(holding or [course.around(random.choice(golds))])] if golds else []
-        others = [place for place in row["places"][:24] if not share_held(place, golds)]
+        others = [place for place in row["places"][:NEGATIVES_AMONG] if not share_held(place, golds)]
         places = positives + random.sample(others, min(NEGATIVES, len(others)))
         pairs += [(row["question"], course.text(place)) for place in places]
         counts.append(len(places))
@@ -50,8 +54,8 @@ def reranker_loss(model, batch):
 
 @torch.no_grad()
 def rerank(model, examples):
-    for first in range(0, len(examples), 16):
-        batch = examples[first : first + 16]
+    for first in range(0, len(examples), RERANKED_AT_ONCE):
+        batch = examples[first : first + RERANKED_AT_ONCE]
         pairs = [(row["question"], row["course"].text(place)) for row in batch for place in row["places"]]
         scores = (
             model(model.tokenizer.encode_batch(pairs))[1].cpu().split([len(row["places"]) for row in batch])

@@ -138,8 +138,12 @@ def make_captioned_audio(voice, folder):
     (COURSE / "week2" / "filters.en.vtt").write_text(captions, encoding="utf-8")
 
 
-if __name__ == "__main__":
+def main():
     piper = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", VOICE + end) for end in ("", ".json")))
     with TemporaryDirectory() as scratch:
         make_video(piper, Path(scratch))
         make_captioned_audio(piper, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
