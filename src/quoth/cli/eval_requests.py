@@ -38,7 +38,7 @@ def requests(
     if as_json:
         print_json({condition: figures.with_intervals(scores) for condition, scores in results.items()})
     else:
-        say("Percent, with 95% intervals.")
-        figures.print_table("Train/test", rows)
+        say("With 95% intervals.")
+        figures.print_table("Train/test", rows, ".3f")  # As in the paper.
     if plot:
         plots.plot(plot, rows, "Relations found")

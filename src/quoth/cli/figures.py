@@ -32,11 +32,11 @@ def titled(figures: Mapping[str, "Estimate"], titles: Mapping[str, str]) -> dict
     return {title: figures[name] for name, title in titles.items()}
 
 
-def print_table(corner: str, rows: Mapping[str, Mapping[str, "Estimate"]]) -> None:
-    """In percent. Every row has the same columns."""
+def print_table(corner: str, rows: Mapping[str, Mapping[str, "Estimate"]], spec: str = ".1%") -> None:
+    """Every row has the same columns."""
     lines = [[corner, *next(iter(rows.values()))]]
     for name, cells in rows.items():
-        lines.append([name, *(f"{estimate:.1%}".replace("%", "") for estimate in cells.values())])
+        lines.append([name, *(f"{estimate:{spec}}".replace("%", "") for estimate in cells.values())])
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         say(COLUMN_GAP.join(map(str.ljust, line, widths)).rstrip())
