@@ -77,10 +77,8 @@ def scenarios(
             say(f"\n{TITLES[name]}")
             figures.print_table("", table)
     if plot:
-        selected = {f"{row} selected": cells for row, cells in tables["selected"].items()}
-        plots.plot(
-            plot, {row.replace(" ", "\n"): cells for row, cells in (tables["known"] | selected).items()}, "F1"
-        )
+        selected = {f"{row}, selected": cells for row, cells in tables["selected"].items()}
+        plots.plot(plot, tables["known"] | selected, "F1")
 
 
 def _rounded(table: "Table") -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Estimates with their intervals, as grouped bars."""
+"""Estimates with their intervals, as grouped bars. They lie flat, so that long names have room."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -10,6 +10,7 @@ from quoth.evaluation.bootstrap import Estimate
 SUFFIXES = (".png", ".svg", ".pdf")
 GROUP_WIDTH = 0.8
 """Of the distance between two groups."""
+WIDTH_INCHES, MARGINS_INCHES, BAR_INCHES = 7.5, 1.2, 0.22
 
 
 def check_plot(path: Path | None) -> None:
@@ -26,21 +27,22 @@ def check_plot(path: Path | None) -> None:
 
 def plot(path: Path, groups: Mapping[str, Mapping[str, Estimate]], measure: str) -> None:
     """A group of bars for each outer name, and a colour for each inner one. `measure` labels the axis."""
-    check_plot(path)
     from matplotlib.figure import Figure
 
     series = list(dict.fromkeys(name for bars in groups.values() for name in bars))
     width = GROUP_WIDTH / len(series)
-    figure = Figure(figsize=(max(6.4, len(groups) * (0.5 + 0.2 * len(series))), 4.5), layout="constrained")
+    height = MARGINS_INCHES + BAR_INCHES * len(groups) / width
+    figure = Figure(figsize=(WIDTH_INCHES, height), layout="constrained")
     axes = figure.subplots()
     for index, name in enumerate(series):
         shift = (index - (len(series) - 1) / 2) * width
         found = {place + shift: bars[name] for place, bars in enumerate(groups.values()) if name in bars}
-        axes.bar(list(found), [each.value for each in found.values()], width, label=name)
+        axes.barh(list(found), [each.value for each in found.values()], width, label=name)
         lows, highs = zip(*((each.low, each.high) for each in found.values()), strict=True)
-        axes.vlines(list(found), lows, highs, color="black", linewidth=1)
-    axes.set_xticks(range(len(groups)), list(groups), parse_math=False)
-    axes.set_ylabel(f"{measure}, with 95% intervals")
+        axes.hlines(list(found), lows, highs, color="black", linewidth=1)
+    axes.set_yticks(range(len(groups)), list(groups), parse_math=False)
+    axes.invert_yaxis()
+    axes.set_xlabel(f"{measure}, with 95% intervals")
     figure.legend(loc="outside upper center", ncols=min(len(series), 4), frameon=False)
     try:
         figure.savefig(path, dpi=150)
