@@ -201,3 +201,31 @@ def test_hesitations_and_repetitions_do_no_harm(course, noises):
     words = zip(["who", "marks", "the", "lab", "report"], noises, strict=True)
     question = " ".join(f"{word} {word if noise == 'again' else noise}" for word, noise in words)
     assert course.ask(question) == {ADA}
+
+
+PARCELS = """Parcel,Recipient,Courier,Status
+PK-101,Ada Example,Parcelink,Delayed
+PK-102,Bo Sample,Redvan,Delivered
+PK-103,Cleo Placeholder,Redvan,Delivered
+"""
+
+
+def test_a_value_as_written_beats_one_that_only_sounds_alike(shelf):
+    shelf.write("parcels.csv", PARCELS)
+    assert shelf.ask("What is the status of parcel PK-102?") == {"Delivered"}
+
+
+def test_who_asks_for_the_column_that_is_named(shelf):
+    shelf.write("parcels.csv", PARCELS)
+    assert shelf.ask("Who is the recipient of PK-102?") == {"Bo Sample"}
+
+
+def test_a_value_that_sounds_like_a_hesitation_is_kept(shelf):
+    shelf.write(
+        "patients.csv", "Name,Ward,Injury\nAda Example,ER,Leg\nBo Sample,East,Arm\nCy Dummy,East,Leg\n"
+    )
+    assert shelf.ask("Which patients are in the ER?") == {"Ada Example"}
+    assert shelf.ask("Which patients have an arm injury?") == {"Bo Sample"}
+    assert shelf.ask("Er, which patients are in the East ward?") == {"Bo Sample", "Cy Dummy"}
+    shelf.write("films.csv", "Title,Year\nSome Like It Cold,1959\nThe Walrus,1980\n")
+    assert shelf.ask("I would like the year of The Walrus") == {1980}

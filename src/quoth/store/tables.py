@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from quoth.sheet import Cell, CellType, Column, Sheet
 from quoth.store.database import Database
@@ -147,7 +148,7 @@ def _put_sheet(
     )
 
 
-def _loaded(profile: dict) -> StoredColumn:  # type: ignore[type-arg]
+def _loaded(profile: dict[str, Any]) -> StoredColumn:
     about = profile["column"]
     references = tuple(about["references"]) if about["references"] else None
     column = Column(about["name"], CellType(about["type"]), about["unit"], about["mixed"], references)

@@ -13,12 +13,13 @@ from quoth.tables import LANGUAGES
 from quoth.tables.alignment import AlignmentEngine
 from quoth.tables.binding import Binding
 from quoth.tables.compose import compose, describe, relations
+from quoth.tables.credibility import is_credible
 from quoth.tables.domain import parse_domain
 from quoth.tables.drafting import draft
 from quoth.tables.edit_distance import EditDistanceEngine
 from quoth.tables.entries import listed_entries
 from quoth.tables.expecting import Expected
-from quoth.tables.guesses import guess, is_credible
+from quoth.tables.guesses import guess
 from quoth.tables.interpret import interpretations
 from quoth.tables.lexicon import Sense, lexicon
 from quoth.tables.mentions import Operator
@@ -38,8 +39,10 @@ LANGUAGE_MARGIN = 2
 """In known words. An English title can outvote the Italian question round it by about this much."""
 GUESS_COST = 3
 """More than a word can earn, so that the language in which none needs guessing at wins."""
-NEAR_TIE = 0.04
+NEAR_TIE, MAX_RIVALS = 0.04, 3
+"""Readings whose scores are this close are all run, up to so many."""
 CERTAIN, AMBIGUOUS, GUESSED = 0.95, 0.75, 0.7
+"""Confidences. The last two are shown as "possibly"."""
 
 
 class Answerer:
@@ -152,7 +155,7 @@ class Answerer:
     def _answered(self, plans: Sequence[Plan]) -> TableAnswer:
         """Of readings that are about as good, the first that has rows."""
         rivals = {describe(plan): plan for plan in reversed(plans) if plan.score > plans[0].score - NEAR_TIE}
-        answers = [self._run(plan) for plan in sorted(rivals.values(), key=plans.index)[:3]]
+        answers = [self._run(plan) for plan in sorted(rivals.values(), key=plans.index)[:MAX_RIVALS]]
         found = [answer for answer in answers if answer.rows] or answers
         is_ambiguous = len({frozenset(row[0] for row in answer.rows) for answer in found}) > 1
         return replace(found[0], confidence=min(found[0].confidence, AMBIGUOUS)) if is_ambiguous else found[0]
@@ -194,13 +197,9 @@ def languages_of(question: str, language: str | None) -> list[str]:
 
 
 def _tidy(cell: Cell | bytes) -> Cell:
-    return (
-        whole_if_possible(cell)
-        if isinstance(cell, float)
-        else cell.hex()
-        if isinstance(cell, bytes)
-        else cell
-    )
+    if isinstance(cell, bytes):
+        return cell.hex()
+    return whole_if_possible(cell) if isinstance(cell, float) else cell
 
 
 def _text(rows: Sequence[tuple[Cell, ...]], is_truncated: bool) -> str:

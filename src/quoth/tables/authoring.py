@@ -1,6 +1,8 @@
 """Drafting, checking and training domain files."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -64,14 +66,10 @@ def trained_text(answerer: Answerer, domain: Domain, examples: Sequence[Example]
             )
     document = tomlkit.parse(domain.text)
     sections = document.setdefault("relations", tomlkit.table(is_super_table=True))
-    by_language = {
-        e.language: [other for other in examples if other.language == e.language]
-        for e in {x.language: x for x in examples}.values()
-    }
-    for language, own in by_language.items():
-        for name, settings in _fitted(
-            answerer, own, language, fit_thresholds=len(own) == max(map(len, by_language.values()))
-        ):
+    counts = Counter(example.language for example in examples)
+    for language, count in counts.items():
+        own = [example for example in examples if example.language == language]
+        for name, settings in _fitted(answerer, own, language, fit_thresholds=count == max(counts.values())):
             sections.setdefault(name, tomlkit.table()).update(settings)
     if answerer.binding.engine == "default":
         document.pop("examples", None)
@@ -98,7 +96,7 @@ def _fitted(
         leftovers.append((unknown, example.relations - set(tagged.relations) - set(tagged.given)))
     mined = {relation.name: relation.patterns for relation in mine(leftovers)}
     aligner = AlignmentEngine([], tagger.lexicon)
-    is_default = answerer.binding.engine == "default"
+    score = aligner.score if answerer.binding.engine == "default" else entailment_score
     written = {relation.name: relation.patterns.get(language, ()) for relation, _ in answerer.binding.written}
     for relation in answerer.relations(language):
         settings: dict[str, Any] = {}
@@ -108,10 +106,8 @@ def _fitted(
             settings[language] = _listed(dict.fromkeys((*kept, *new)))
         count = sum(relation.name in example.relations for example in examples)
         if fit_thresholds and count >= MIN_EXAMPLES_TO_FIT and relation.name.startswith(("ask:", "where:")):
-            widened = type(relation)(relation.name, (*relation.patterns, *new), relation.threshold)
-            if threshold := with_threshold(
-                widened, questions, aligner.score if is_default else entailment_score
-            ).threshold:
+            widened = replace(relation, patterns=(*relation.patterns, *new))
+            if threshold := with_threshold(widened, questions, score).threshold:
                 settings["threshold"] = round(threshold, 3)
         if settings:
             yield relation.name, settings

@@ -1,7 +1,10 @@
 """Applying domain files to a schema."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+
+from rapidfuzz import process
 
 from quoth.errors import SourceError, UsageError
 from quoth.sheet import Cell, CellType
@@ -26,6 +29,8 @@ class Binding:
     written: list[tuple[WrittenRelation, bool]] = field(default_factory=list)
     synonyms: dict[tuple[Field, Cell], list[str]] = field(default_factory=dict)
     errors: list[SourceError] = field(default_factory=list)
+    _by_name: dict[str, tuple[str, Table | Field | Filter]] = field(default_factory=dict)
+    """`subjects`, by their names in lower case."""
 
     def subjects(self) -> dict[str, Table | Field | Filter]:
         return {
@@ -36,21 +41,20 @@ class Binding:
 
     def apply(self, domain: Domain) -> None:
         self.engine = domain.engine or self.engine
-        steps = [
-            *((self._join, pair) for pair in domain.joins.items()),
-            *((self._label, pair) for pair in domain.labels.items()),
-            *((self._relation, (r,)) for r in sorted(domain.relations, key=lambda r: r.sql is None)),
-            *(
-                (self._synonyms, (name, value))
-                for name, values in domain.synonyms.items()
-                for value in values
-            ),
-        ]
-        for step, arguments in steps:
-            try:
-                step(domain, *arguments)  # type: ignore[operator]
-            except SourceError as error:
-                self.errors.append(error)
+        self._index_names()
+        for child, parent in domain.joins.items():
+            with self._noting_errors():
+                self._join(domain, child, parent)
+        for table, column in domain.labels.items():
+            with self._noting_errors():
+                self._label(domain, table, column)
+        # What is defined in SQL comes first, as other relations may name it.
+        for relation in sorted(domain.relations, key=lambda relation: relation.sql is None):
+            with self._noting_errors():
+                self._relation(domain, relation)
+        for column in domain.synonyms:
+            with self._noting_errors():
+                self._synonyms(domain, column)
 
     def relations(self, drafted: Iterable[Relation], language: str) -> list[Relation]:
         merged = {relation.name: relation for relation in drafted}
@@ -61,18 +65,26 @@ class Binding:
             merged[written.name] = Relation(written.name, patterns, written.threshold or known.threshold)
         return list(merged.values())
 
-    def _find(self, domain: Domain, name: str, *keys: str) -> Table | Field | Filter:
-        subjects = {path.lower(): subject for path, subject in self.subjects().items()}
-        if name.lower() not in subjects:
-            from rapidfuzz import process
+    def _index_names(self) -> None:
+        self._by_name = {name.lower(): (name, subject) for name, subject in self.subjects().items()}
 
+    @contextmanager
+    def _noting_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except SourceError as error:
+            self.errors.append(error)
+
+    def _find(self, domain: Domain, name: str, *keys: str) -> tuple[str, Table | Field | Filter]:
+        """The subject, with its name as the tables spell it."""
+        if name.lower() not in self._by_name:
             nearest = process.extractOne(name, list(self.subjects()))
             hint = f"the nearest is {nearest[0]!r}" if nearest else "add the tables first"
             raise domain.error(f"the library has no table or column {name!r}; {hint}", *keys)
-        return subjects[name.lower()]
+        return self._by_name[name.lower()]
 
     def _column(self, domain: Domain, name: str, *keys: str) -> Field:
-        found = self._find(domain, name, *keys)
+        _, found = self._find(domain, name, *keys)
         if not isinstance(found, Field):
             raise domain.error(f"{name!r} is no column; write table.column", *keys)
         return found
@@ -88,10 +100,11 @@ class Binding:
         column = self._column(domain, f"{table}.{name}", "labels", table)
         column.table.label = column
 
-    def _synonyms(self, domain: Domain, name: str, value: str) -> None:
+    def _synonyms(self, domain: Domain, name: str) -> None:
         column = self._column(domain, name, "synonyms", name)
-        cell = next((cell for cell in column.values if str(cell).lower() == value.lower()), value)
-        self.synonyms.setdefault((column, cell), []).extend(domain.synonyms[name][value])
+        cells = {str(cell).lower(): cell for cell in reversed(column.values)}
+        for value, others in domain.synonyms[name].items():
+            self.synonyms.setdefault((column, cells.get(value.lower(), value)), []).extend(others)
 
     def _relation(self, domain: Domain, written: WrittenRelation) -> None:
         role, _, name = written.name.partition(":")
@@ -102,8 +115,7 @@ class Binding:
         elif written.sql is not None:
             name = self._define(domain, written, written.sql)
         else:
-            found = self._find(domain, name, written.name)
-            name = next(path for path, subject in self.subjects().items() if subject is found)
+            name, _ = self._find(domain, name, written.name)
         patterns = {
             language: tuple(tuple(self._slotted(domain, written, words)) for words in found_patterns)
             for language, found_patterns in written.patterns.items()
@@ -123,8 +135,8 @@ class Binding:
         """A condition or a column from SQL, which must be one expression over its table."""
         role, _, path = written.name.partition(":")
         table_name, _, name = path.rpartition(".")
-        table = self._find(domain, table_name or path, written.name)
-        if not isinstance(table, Table) or not table_name or path.lower() in map(str.lower, self.subjects()):
+        _, table = self._find(domain, table_name or path, written.name)
+        if not isinstance(table, Table) or not table_name or path.lower() in self._by_name:
             raise domain.error(
                 f"name it {role}:table.something, with a name that no column has", written.name
             )
@@ -144,4 +156,5 @@ class Binding:
                 else (CellType.NUMBER, Kind.NUMBER)
             )
             table.fields.append(Field(table, name, *types, header_words(name, "en"), expression=sql))
+        self._index_names()
         return f"{table.name}.{name}"

@@ -8,6 +8,8 @@ from quoth.tables.plan import Condition
 from quoth.tables.reading import Reading
 from quoth.tables.schema import Field, Kind
 
+MAX_CELLS_SAID = 5
+"""Of a choice, in the words that say what was understood."""
 SIGNS = {
     ">": ">",
     "<": "<",
@@ -18,27 +20,19 @@ SIGNS = {
     "from": ">=",
     "between": ">=",
 }
-
-
 TURNED = str.maketrans("<>", "><")
 
 
 def one_of(column: Field, cells: Sequence[Cell], mention: Mention, said: str = "") -> Condition:
     sql = f"{column.sql} = ?" if len(cells) == 1 else f"{column.sql} IN ({', '.join('?' * len(cells))})"
-    said = said or " or ".join(map(str, cells[:5])) + " or …" * (len(cells) > 5)
+    said = said or " or ".join(map(str, cells[:MAX_CELLS_SAID])) + " or …" * (len(cells) > MAX_CELLS_SAID)
     return Condition(column, sql, tuple(cells), f"{column.name} is {said}", mention, pins=len(cells) <= 1)
 
 
 def compared(column: Field, sign: str, bound: Cell, mention: Mention) -> Condition:
     sql = f"{column.sql} {sign} ?{typed(column)}"
-    return Condition(
-        column,
-        sql,
-        (bound,),
-        f"{column.name} {sign.replace('=', 'is') if sign == '=' else sign} {bound}",
-        mention,
-        pins=sign == "=",
-    )
+    said = f"{column.name} {'is' if sign == '=' else sign} {bound}"
+    return Condition(column, sql, (bound,), said, mention, pins=sign == "=")
 
 
 def typed(column: Field) -> str:

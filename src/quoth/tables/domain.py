@@ -58,7 +58,9 @@ class Domain:
                 rf"^[^#\n]*?(?<![\w:]){re.escape(key)}(?![\w:])(?!\.\w)|^\s*\[+{re.escape(key)}\b",
                 re.MULTILINE,
             )
-            if found := written.search(self.text, self.text.rfind("\n", 0, position) + 1):
+            # The pattern is slow, so it starts at the first line that has the key at all.
+            nearest = max(self.text.find(key, self.text.rfind("\n", 0, position) + 1), position)
+            if found := written.search(self.text, self.text.rfind("\n", 0, nearest) + 1):
                 position = found.end()
         return self.text.count("\n", 0, position) + 1
 
@@ -77,11 +79,10 @@ def parse_domain(name: str, text: str) -> Domain:
     try:
         data = tomllib.loads(domain.text)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        cause, line = re.fullmatch(
-            r"(.*?)(?: \(at (?:line (\d+),)?[^()]*\))?", str(error), re.DOTALL
-        ).groups()  # type: ignore[union-attr]
-        last = domain.text.rstrip().count("\n") + 1
-        raise SourceError(name, f"line {line or last}: this is not valid TOML ({cause})") from error
+        cause, _, place = str(error).partition(" (at ")
+        named = re.match(r"line (\d+)", place)
+        line = named[1] if named else domain.text.rstrip().count("\n") + 1
+        raise SourceError(name, f"line {line}: this is not valid TOML ({cause})") from error
     shapes = {"engine": str, "replace": bool, "examples": list} | dict.fromkeys(
         ("relations", "synonyms", "joins", "labels"), dict
     )

@@ -48,7 +48,7 @@ def _nouns(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
     if column.kind is not Kind.FLAG:
         yield from _concept_phrases(column, lexicon, "nouns")
     for kind in _kinds(column):
-        yield from lexicon.kinds.get(kind, [()])[0]
+        yield from lexicon.kinds.get(kind, [(), ()])[0]
 
 
 def _verbs(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:

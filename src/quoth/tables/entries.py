@@ -8,7 +8,7 @@ from quoth.language.sound import respelt
 from quoth.sheet import Cell, CellType
 from quoth.store.tables import MAX_NAME_CHARACTERS, TableStore
 from quoth.tables import LANGUAGES
-from quoth.tables.lexicon import Lexicon, cell_words, lexicon, parts, vocabulary_file
+from quoth.tables.lexicon import Lexicon, lexicon, parts, unsaid_words, vocabulary_file
 from quoth.tables.schema import Field, Kind, Schema, Table
 from quoth.tables.values import Entry, name_words
 from quoth.tables.words import Phrase, Word
@@ -19,7 +19,10 @@ MAX_NAMESAKES = 200
 MAX_PART_WORDS, MAX_NAME_WORDS = 3, 8
 MIN_LIST_SHARE = 0.2
 """Of a column's cells, those that hold several items, if it is a column of lists."""
+MAX_DISTINCT_ITEM_SHARE = 0.8
+"""Items of lists come again in other rows, as the parts of addresses do not."""
 
+_NO_LETTER = re.compile(r"\W")
 _ITEM_BREAK = re.compile(r"\s*[;,|/]\s*")
 
 
@@ -41,7 +44,7 @@ def listed_entries(
 
 def index_terms(value: str) -> str:
     """How the store finds a value of a long column: by the sound of its words, or of all of them as one."""
-    sounds = [re.sub(r"\W", "", respelt(word)) for word in name_words(value)]
+    sounds = [word if word.isdecimal() else _NO_LETTER.sub("", respelt(word)) for word in name_words(value)]
     return f"{' '.join(sounds)} 0{''.join(sounds)}"
 
 
@@ -52,8 +55,7 @@ def searched_entries(
     columns = {c.position: c for c in table.fields if _is_nameable(c) and not c.is_listed}
     if not columns:
         return
-    minor = cell_words("minor") | cell_words("titles")
-    said = [word.text for word in words if word.text not in minor]
+    said = [word.text for word in words if word.text not in unsaid_words()]
     found: set[tuple[int, str]] = set()
     for start in range(len(said)):
         for stop in range(start + 1, min(start + MAX_NAME_WORDS, len(said)) + 1):
@@ -105,9 +107,8 @@ def _items(column: Field) -> dict[str, tuple[Cell, ...]]:
     split = {text: _ITEM_BREAK.split(text) for text in texts}
     items = [item.lower() for found in split.values() for item in found]
     lists = sum(len(found) > 1 for found in split.values())
-    is_lists = (
-        lists >= MIN_LIST_SHARE * len(texts) and len(set(items)) < 0.8 * len(items) and not column.is_label
-    )
+    items_recur = len(set(items)) < MAX_DISTINCT_ITEM_SHARE * len(items)
+    is_lists = lists >= MIN_LIST_SHARE * len(texts) and items_recur and not column.is_label
     named: dict[str, tuple[Cell, ...]] = {}
     for text in texts:
         for item in dict.fromkeys([text, *split[text]] if is_lists else [text]):

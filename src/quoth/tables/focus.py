@@ -12,6 +12,10 @@ MIN_ASKING_SCORE = 0.69
 """A verb that is only loosely like a header may support it, and may not ask for it."""
 RESTATING_COST = 0.5
 """An answer that only gives back what the question named is the last resort."""
+LABEL_MERIT = 0.35
+"""A table's name asks for its label, sooner than for a column that is called the same."""
+SOUGHT_PLACE_MERIT, NAMED_PLACE_COST, AREA_COST = 0.4, 0.01, 0.02
+"""Among the columns that "where" may ask for: the first outweighs a join, and the others settle ties."""
 
 
 def add_asked(reading: Reading) -> None:
@@ -41,7 +45,7 @@ def ask(reading: Reading, cue: Cue) -> None:
     for subject, score in cue.nouns.items():
         if isinstance(subject, Table) and subject in reading.routes:
             label = label_of(reading, subject)
-            scores[label] = max(score + 0.35 * bool(subject.label), scores.get(label, 0))
+            scores[label] = max(score + LABEL_MERIT * bool(subject.label), scores.get(label, 0))
         elif isinstance(subject, Field) and subject not in plan.asked:
             merit = (
                 score
@@ -57,9 +61,8 @@ def ask(reading: Reading, cue: Cue) -> None:
     people = [
         c for c in scores if c.is_label and c.kind is Kind.PERSON and c.table is plan.root and c in pinned
     ]
-    if (
-        people and not open_scores.keys() & set(plan.root.fields) and len(reading.mentions) == 2
-    ):  # "Who is Ada?"
+    is_bare = len(reading.mentions) == 2 and not open_scores.keys() & set(plan.root.fields)
+    if people and is_bare:  # "Who is Ada?"
         reading.use(cue, 2)
         plan.asked += [c for c in plan.root.fields if c.kind is not Kind.KEY and c not in pinned] or people
         return
@@ -92,9 +95,8 @@ def _place_merit(reading: Reading, column: Field) -> float:
             for p in range(len(reading.words))
         )
     )
-    return column.is_label * (0.4 if is_sought else -0.01) - 0.02 * bool(
-        {"area", "town", "country", "origin"} & set(column.concepts)
-    )
+    is_area = not {"area", "town", "country", "origin"}.isdisjoint(column.concepts)
+    return column.is_label * (SOUGHT_PLACE_MERIT if is_sought else -NAMED_PLACE_COST) - AREA_COST * is_area
 
 
 def _ask_by_default(reading: Reading) -> None:

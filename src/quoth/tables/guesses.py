@@ -12,7 +12,7 @@ from quoth.tables.mentions import Cue, Found, Mention, Operator, Value
 from quoth.tables.schema import Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
 from quoth.tables.values import name_words
-from quoth.tables.words import root, singular
+from quoth.tables.words import root
 
 MAX_UNEXPLAINED_WORDS = 3
 MAX_CATEGORY_VALUES = 40
@@ -35,37 +35,6 @@ GUESS_SCORE = 0.6
 KIND_GLOSSES = {"place": ("place", "location", "room", "building"), "person": ("person", "worker", "company")}
 
 
-def is_credible(tagged: Tagged) -> bool:
-    """Whether enough of the question is surely the tables' own to excuse what is doubtful in it."""
-    doubts = sum(position - 1 not in tagged.unexplained for position in tagged.unexplained)
-    sure = fragments = 0
-    needs_support = bool(doubts)
-    for slot in tagged.slots:
-        found = [(column, one) for m in slot if isinstance(m, Value) for column, one in m.found.items()]
-        is_named = any(isinstance(m, Cue) and _names_something(m, tagged) for m in slot)
-        if is_named or any(
-            one.is_exact and (one.is_whole or c.kind is Kind.PERSON or slot[0].stop - slot[0].start > 1)
-            for c, one in found
-        ):
-            sure += 1
-        elif any(one.is_exact for _, one in found):
-            fragments += 1
-        elif found:
-            doubts += 1
-            needs_support |= not any(one.is_whole or c.kind is Kind.PERSON for c, one in found)
-    if needs_support and not sure:
-        return False
-    # A lone word of a title is common enough in any question, and confirms no guess.
-    return doubts + fragments * bool(doubts) <= max(1, sure - 1)
-
-
-def _names_something(cue: Cue, tagged: Tagged) -> bool:
-    """A noun of the tables; one as common as "work" counts only if it is in a header."""
-    said = singular(tagged.words[cue.start].text, "en")
-    is_header = any(said == singular(word, "en") for subject in cue.nouns for word in subject.words)
-    return bool(cue.nouns or cue.filters) and not cue.is_interrogative and (is_header or not cue.optional)
-
-
 def guess(tagged: Tagged, tagger: Tagger) -> list[list[Mention]] | None:
     """A slot for each run of unexplained words, or None if some run cannot be placed."""
     if len(tagged.unexplained) > MAX_UNEXPLAINED_WORDS:
@@ -73,16 +42,13 @@ def guess(tagged: Tagged, tagger: Tagger) -> list[list[Mention]] | None:
     slots = []
     for _, group in groupby(enumerate(tagged.unexplained), key=lambda pair: pair[1] - pair[0]):
         positions = [position for _, position in group]
-        if found := list(_Run(tagged, tagger, positions[0], positions[-1] + 1).readings()):
-            slots.append(found)
-            continue
-        for position in positions:
-            if len(positions) == 1 or not (
-                found := list(_Run(tagged, tagger, position, position + 1).readings())
-            ):
-                return None
-            slots.append(found)
-    return slots
+        if whole := list(_Run(tagged, tagger, positions[0], positions[-1] + 1).readings()):
+            slots.append(whole)
+        elif len(positions) == 1:
+            return None
+        else:
+            slots += [list(_Run(tagged, tagger, at, at + 1).readings()) for at in positions]
+    return slots if all(slots) else None
 
 
 def _is_of_class(column: Field, members: frozenset[str]) -> bool:
@@ -92,14 +58,13 @@ def _is_of_class(column: Field, members: frozenset[str]) -> bool:
 class _Run:
     def __init__(self, tagged: Tagged, tagger: Tagger, start: int, stop: int) -> None:
         self.tagged, self.tagger, self.start, self.stop = tagged, tagger, start, stop
-        self.groups = tagger.lexicon.groups
+        self.groups, language = tagger.lexicon.groups, tagger.lexicon.language
         self.words = tagged.words
         self.text = " ".join(word.written.lower() for word in self.words[start:stop])
         self.before = self.words[start - 1].text if start else ""
         self.after = self.words[stop].text if stop < len(self.words) else ""
-        self.is_concept = root(self.words[start].text, tagger.lexicon.language) in concept_stems(
-            tagger.lexicon.language
-        )
+        self.follows_article = self.before in self.groups["determiners"] | self.groups["definite"]
+        self.is_concept = root(self.words[start].text, language) in concept_stems(language)
         self.categories = [
             column
             for column in tagger.schema.fields
@@ -169,10 +134,7 @@ class _Run:
     def _is_verb(self) -> bool:
         """A verb comes after its subject or a question word, and has something that it is said of."""
         word = self.words[self.start]
-        is_noun = self.before in self.groups["determiners"] | self.groups["definite"] and self.before not in (
-            "what",
-            "s",
-        )
+        is_noun = self.follows_article and self.before not in ("what", "s")
         previous = self._neighbours(after=False)
         is_counted = any(isinstance(m, Operator) and m.name in ("count", "amount") for m in previous)
         if self.stop - self.start > 1 or is_noun or is_counted or word.is_capitalised or not self.start:
@@ -186,7 +148,7 @@ class _Run:
             return False
         entities = [slot[0] for slot in self.tagged.slots if not isinstance(slot[0], Cue | Operator)]
         gaps = [self.words[self.stop : m.start] for m in entities if m.start >= self.stop]
-        has_object = any(all(map(self.tagger.is_idle, gap)) for gap in gaps)
+        has_object = any(all(map(self.tagger.lexicon.is_idle, gap)) for gap in gaps)
         is_inverted = any(w.text in self.groups["auxiliaries"] for w in self.words[: self.start])
         return has_object or (
             is_inverted and any(m.stop <= self.start for m in entities) and len(word.text) > 2
@@ -212,9 +174,7 @@ class _Run:
             follows_value = any(
                 isinstance(m, Value) and m.stop == self.start for m in self._neighbours(after=False)
             )
-            is_head = follows_value or self.before in self.groups["determiners"] | self.groups["definite"] | {
-                "many"
-            }
+            is_head = follows_value or self.follows_article or self.before == "many"
             return MIN_TABLE_NOUN if is_head or self._is_verb() else MIN_SYNONYM
         if self.is_concept:
             return MIN_OTHER_CONCEPT
@@ -282,7 +242,7 @@ class _Run:
             if isinstance(t, Table)
         }
         is_place = self._is_name() and self.before in self.groups["locatives"]
-        describes = bool(tables) or (self.after in self.groups["row_nouns"] and self.before != "")
+        describes = bool(tables) or (self.after in self.groups["row_nouns"] and self.start > 0)
         if self.is_concept or not (describes or is_place):
             return []
         scores = {

@@ -6,10 +6,8 @@ from functools import cache
 
 from quoth.tables import LANGUAGES
 from quoth.tables.lexicon import concepts, lexicon
+from quoth.tables.spelling import compound_parts
 from quoth.tables.words import Phrase, Phrases, phrase, singular
-
-MIN_PART_LETTERS = 4
-"""Shorter words turn up inside longer ones by chance."""
 
 ABBREVIATIONS = {"min": "minimum", "max": "maximum", "avg": "average"}
 
@@ -28,10 +26,8 @@ def header_language(headers: Sequence[str]) -> str:
 def header_words(header: str, language: str) -> Phrase:
     """`priceRange`, `price_range` and `pricerange` are all two words."""
     words = phrase(_CAMEL_HUMP.sub(" ", header))
-    spelt_out = (
-        *(ABBREVIATIONS.get(word, word) for word in words[:-1]),
-        *words[-1:],
-    )  # A last "min" is minutes.
+    # A last "min" is minutes.
+    spelt_out = (*(ABBREVIATIONS.get(word, word) for word in words[:-1]), *words[-1:])
     return tuple(part for word in spelt_out for part in _parts(word, language))
 
 
@@ -70,8 +66,4 @@ def _parts(word: str, language: str) -> Phrase:
             or part in lexicon(language).groups["weak_heads"]
         )
 
-    if not known(word):
-        for cut in range(MIN_PART_LETTERS, len(word) - MIN_PART_LETTERS + 1):
-            if known(word[:cut]) and known(word[cut:]):
-                return word[:cut], word[cut:]
-    return (word,)
+    return (word,) if known(word) else compound_parts(word, known)

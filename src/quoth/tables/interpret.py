@@ -1,18 +1,18 @@
 """The best reading of a tagged question that leaves nothing out."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice, product
 
+from quoth.tables.checks import IDLE_OPERATORS, check_joins, check_substance
 from quoth.tables.conditions import add_flags, add_free, add_negations, add_values
-from quoth.tables.focus import MIN_ASKING_SCORE, add_asked
+from quoth.tables.focus import add_asked
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.plan import Plan, Unexplained
 from quoth.tables.quantities import add_numbers
 from quoth.tables.ranking import add_ranking
 from quoth.tables.reading import Reading
-from quoth.tables.schema import TEMPORAL, Field, Kind, Table
+from quoth.tables.schema import Field, Kind, Table
 from quoth.tables.tagging import Tagged, Tagger
 from quoth.tables.timing import add_clocks, add_days, add_now
 from quoth.tables.totals import add_totals
@@ -21,37 +21,30 @@ MAX_CHOICES = 48
 """Of combinations of meanings. Real questions have a handful."""
 IDLE_CUE = 0.3
 """What a cue is worth that agrees with the reading and changes nothing in it."""
-_IDLE_OPERATORS = ("which", "and", "or", "filler", "to", "each", "details")
+JOINING_CUE, FILLER = 0.8, 0.9
+"""A noun that only keeps the rows with a link, and a stock phrase: a little under a word that is used."""
 
 
 def interpretations(tagged: Tagged, tagger: Tagger, now: datetime) -> list[Plan]:
     """Every reading that explains the whole question, the best first."""
     slots = _corrected(tagged, tagger)
-    named = {
-        subject if isinstance(subject, Table) else subject.table
-        for slot in slots
-        for m in slot
-        for subject in (
-            m.found
-            if isinstance(m, Value)
-            else (*m.nouns, *m.verbs, *m.filters)
-            if isinstance(m, Cue)
-            else ()
-        )
-    }
+    named = {table for slot in slots for mention in slot for table in _tables_of(mention)}
     has_quantity = any(isinstance(m, Days | Clock | Number) for slot in slots for m in slot)
     roots = [table for table in tagger.schema.tables if table in named or has_quantity or len(named) > 1]
     plans = []
     for mentions in islice(product(*slots), MAX_CHOICES):
         for root in roots:
+            reading = Reading(tagger.schema, tagger.lexicon, tagged.words, mentions, tagged.hints, root)
             with suppress(Unexplained):
-                plans.append(
-                    _read(
-                        Reading(tagger.schema, tagger.lexicon, tagged.words, mentions, tagged.hints, root),
-                        now,
-                    )
-                )
+                plans.append(_read(reading, now))
     return sorted(plans, key=lambda plan: -round(plan.score, 6))
+
+
+def _tables_of(mention: Mention) -> list[Table]:
+    if isinstance(mention, Value):
+        return [column.table for column in mention.found]
+    subjects = (*mention.nouns, *mention.verbs, *mention.filters) if isinstance(mention, Cue) else ()
+    return [subject if isinstance(subject, Table) else subject.table for subject in subjects]
 
 
 def _corrected(tagged: Tagged, tagger: Tagger) -> list[list[Mention]]:
@@ -88,8 +81,8 @@ def _read(reading: Reading, now: datetime) -> Plan:
     for mention in reading.mentions:
         if mention not in reading.used:
             _account_for(reading, mention)
-    _check_joins(reading)
-    _check_substance(reading)
+    check_joins(reading)
+    check_substance(reading)
     return reading.plan
 
 
@@ -108,8 +101,8 @@ def _account_for(reading: Reading, mention: Mention) -> None:
         if is_bare and plan.aggregate != "count":
             raise Unexplained
         plan.is_guess = True
-    elif isinstance(mention, Operator) and mention.name in _IDLE_OPERATORS:
-        plan.score += 0.9 * (mention.name == "filler" and not mention.optional)
+    elif isinstance(mention, Operator) and mention.name in IDLE_OPERATORS:
+        plan.score += FILLER * (mention.name == "filler" and not mention.optional)
     elif not mention.optional:
         raise Unexplained
 
@@ -152,69 +145,4 @@ def _account_for_cue(reading: Reading, cue: Cue) -> None:
         if not near:
             raise Unexplained
         reading.join(min(near, key=reading.cost))
-        plan.score += 0.8
-
-
-def _check_joins(reading: Reading) -> None:
-    """A link such as Marker is followed only if it is meant: "where is Quiz 2" is not the marker's office."""
-    plan = reading.plan
-    cued = {s for cue in reading.cues if not cue.is_interrogative for s in (*cue.nouns, *cue.verbs)}
-    given = {condition.subject.table for condition in plan.conditions}
-    for link in (link for link in plan.joins if link.is_role and link.child not in cued):
-        is_hub = sum(other.parent.table is link.parent.table for other in plan.joins) > 1
-        is_fetched = any(c.table is link.parent.table and not c.is_label for c in plan.asked)
-        if is_hub or (is_fetched and link.parent.table not in given):
-            raise Unexplained
-    summed = plan.asked[0].table if plan.aggregate in ("sum", "average") else None
-    if summed and any(link.parent.table is summed for link in plan.joins):
-        raise Unexplained  # Its rows would be added up once for each that refers to them.
-
-
-def _check_substance(reading: Reading) -> None:
-    """ "What time is it?" and "what is a lab?" name columns and values, and are not about the tables."""
-    plan = reading.plan
-    conditions = [condition for condition in plan.conditions if condition.said]
-    content = [m for m in reading.mentions if not isinstance(m, Operator) or m.name not in _IDLE_OPERATORS]
-    texts = [word.text for word in reading.words]
-    opening = next(reading.lexicon.definitions.starting_at(texts, 0), None)
-    is_code = any(
-        isinstance(c.subject, Field) and c.subject.is_unique and any(map(str.isdigit, c.said))
-        for c in conditions
-    )
-    is_lone_term = len(content) == 1 and not is_code and not isinstance(content[0], Days | Clock)
-    if opening and is_lone_term and (content[0].start, content[0].stop) == (opening[0], len(texts)):
-        raise Unexplained
-    if not conditions and not plan.ranking and (plan.is_guess or not list(_listed_nouns(reading))):
-        raise Unexplained
-    is_loose = any(not c.nouns and max(c.verbs.values(), default=1) < MIN_ASKING_SCORE for c in reading.cues)
-    if is_loose and any(column.kind is Kind.PERSON for column in plan.asked):
-        raise Unexplained  # "Who invented …" is not about whoever is in the row.
-    # "How old is Idris?" is about him, and not about the walks that he leads.
-    people = [c.subject for c in conditions if isinstance(c.subject, Field) and c.subject.kind is Kind.PERSON]
-    if people and len(content) == 2 and plan.asked and plan.asked[0].is_measure and not plan.aggregate:
-        is_own = people[0].table is plan.asked[0].table and not any(
-            k.child is people[0] for k in reading.schema.links
-        )
-        if not is_own and any(cue.is_interrogative for cue in reading.cues):
-            raise Unexplained
-    is_calendar = all(
-        isinstance(m, Days | Clock) or (isinstance(m, Cue) and not _listed(reading, m)) for m in content
-    )
-    if is_calendar and plan.asked and all(column.kind in TEMPORAL for column in plan.asked):
-        raise Unexplained
-
-
-def _listed_nouns(reading: Reading) -> Iterator[Cue]:
-    return (cue for cue in reading.cues if _listed(reading, cue))
-
-
-def _listed(reading: Reading, cue: Cue) -> bool:
-    """Whether the noun asks for a whole list, as "the films" and "what rooms" do."""
-    if cue.is_interrogative or not cue.nouns or cue not in reading.used:
-        return False
-    is_plural = reading.words[cue.stop - 1].text.endswith("s") or reading.lexicon.language in ("it", "de")
-    is_calendar = all(isinstance(subject, Field) and subject.kind in TEMPORAL for subject in cue.nouns)
-    is_table = any(isinstance(subject, Table) for subject in cue.nouns)
-    return not is_calendar and (
-        is_plural or bool(reading.plan.aggregate) or (is_table and not cue.optional and len(reading.cues) > 1)
-    )
+        plan.score += JOINING_CUE

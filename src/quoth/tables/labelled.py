@@ -1,15 +1,13 @@
 """Questions labelled with their relations, from JSON lines."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from quoth.errors import SourceError
-from quoth.sources.decoding import MEGABYTE, read_text
+from quoth.sources.json_lines import read_rows
 from quoth.tables import LANGUAGES
 from quoth.tables.domain import Example
-
-MAX_BYTES = 20 * MEGABYTE
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,16 +19,10 @@ class Request:
 
 def read_requests(path: Path) -> list[Request]:
     """Each line has `text` (or `question`) and `relations`, and may have `language` and `asr`."""
-    lines = read_text(path, limit_bytes=MAX_BYTES).split("\n")
-    return [_request(path, number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    return [_request(path, number, row) for number, row in read_rows(path)]
 
 
-def _request(path: Path, number: int, line: str) -> Request:
-    try:
-        row = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise SourceError(path, f"line {number} is not JSON") from error
-    row = row if isinstance(row, dict) else {}
+def _request(path: Path, number: int, row: dict[str, Any]) -> Request:
     text, names, heard = row.get("text", row.get("question")), row.get("relations"), row.get("asr")
     language = row.get("language", "en")
     if not isinstance(text, str) or not isinstance(heard, str | None):

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from quoth.tables.words import Phrase, Phrases, phrase, root
+from quoth.tables.words import Phrase, Phrases, Word, phrase, root
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -39,6 +39,12 @@ def vocabulary_file(name: str) -> dict[str, Any]:
 def cell_words(group: str) -> frozenset[str]:
     """Words that cells hold, in any of the languages: `yes`, `no`, `titles` and `minor`."""
     return frozenset(vocabulary_file("values")["cells"][group].split())
+
+
+@cache
+def unsaid_words() -> frozenset[str]:
+    """Those that a name can be said without, such as "Dr" and "the"."""
+    return cell_words("minor") | cell_words("titles")
 
 
 @cache
@@ -112,6 +118,10 @@ class Lexicon:
     def is_neutral(self, word: str) -> bool:
         """Whether the word may be left unexplained."""
         return word in self.function_words or root(word, self.language) in self._light_stems
+
+    def is_idle(self, word: Word) -> bool:
+        """Whether it may be left unexplained, or be a part of a name that is not said."""
+        return self.is_neutral(word.text) or word.text in unsaid_words()
 
 
 @cache

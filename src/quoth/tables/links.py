@@ -14,23 +14,23 @@ SAMPLE_VALUES = 200
 
 def find_links(sheets: Mapping[Table, StoredSheet], store: TableStore) -> list[Link]:
     links = list(_declared(sheets))
-    keys = [
-        column
-        for table in sheets
-        for column in table.fields
-        if column.is_unique and column.distinct > 1 and column.position is not None
-    ]
-    for child in (column for table in sheets for column in table.fields):
-        if any(link.child is child for link in links):
-            continue
-        for parent in sorted(keys, key=lambda key: not _is_named_after(child, key)):
-            is_back = any(link.child is parent and link.parent is child for link in links)
-            if _may_refer(child, parent) and not is_back and _shared(child, parent, store) >= MIN_SHARED:
-                links.append(
-                    Link(child, parent, is_role=not _is_named_after(child, parent) and not child.is_label)
-                )
+    columns = [column for table in sheets for column in table.fields]
+    keys = list(filter(_is_key, columns))
+    parents = {link.child: link.parent for link in links}
+    for child in (column for column in columns if column not in parents):
+        possible = [key for key in keys if _may_refer(child, key) and parents.get(key) is not child]
+        for parent in sorted(possible, key=lambda key: not _is_named_after(child, key)):
+            if _shared(child, parent, store) >= MIN_SHARED:
+                is_role = not _is_named_after(child, parent) and not child.is_label
+                links.append(Link(child, parent, is_role))
+                parents[child] = parent
                 break
     return links
+
+
+def _is_key(column: Field) -> bool:
+    names_rows = column.is_label or column.position == 0 or "code" in column.concepts
+    return names_rows and column.is_unique and column.distinct > 1 and column.position is not None
 
 
 def _declared(sheets: Mapping[Table, StoredSheet]) -> Iterator[Link]:
@@ -60,16 +60,14 @@ def _is_named_after(child: Field, parent: Field) -> bool:
 def _may_refer(child: Field, parent: Field) -> bool:
     if child.table is parent.table or child.type is not parent.type or not child.values:
         return False
-    is_key = parent.is_label or parent.position == 0 or "code" in parent.concepts
     if child.type is CellType.NUMBER:  # Any two columns of small numbers overlap.
-        return is_key and _is_named_after(child, parent) and parent.kind is not Kind.MONEY
-    return child.type is CellType.TEXT and is_key and child.kind not in (Kind.FLAG, Kind.WEEKDAY)
+        return _is_named_after(child, parent) and parent.kind is not Kind.MONEY
+    return child.type is CellType.TEXT and child.kind not in (Kind.FLAG, Kind.WEEKDAY)
 
 
 def _shared(child: Field, parent: Field, store: TableStore) -> float:
     sample = child.values[:SAMPLE_VALUES]
     if parent.is_listed or parent.position is None:
         return len(set(parent.values).intersection(sample)) / len(sample)
-    return sum(store.count_held(sheet, parent.position, sample) for sheet in parent.table.sheets) / len(
-        sample
-    )
+    held = sum(store.count_held(sheet, parent.position, sample) for sheet in parent.table.sheets)
+    return held / len(sample)

@@ -12,6 +12,7 @@ from datetime import date, timedelta
 
 from quoth.tables.lexicon import Lexicon
 from quoth.tables.mentions import Clock, Days, Mention
+from quoth.tables.schema import YEARS
 from quoth.tables.words import Word
 
 NOON, EVENING, MIDNIGHT = 12 * 60, 18 * 60, 24 * 60
@@ -103,7 +104,7 @@ def _letter(word: Word, lexicon: Lexicon) -> str:
         return "D"
     if word.number is None or word.number < 0 or not word.number.is_integer():
         return "."
-    return "Y" if 1000 <= word.number < 2200 else "N"
+    return "Y" if int(word.number) in YEARS else "N"
 
 
 class _Reader:

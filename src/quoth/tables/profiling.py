@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import chain
 
-from quoth.sheet import Cell, CellType, Column
+from quoth.sheet import CellType, Column
 from quoth.sources.sheet_layout import distinct_names
 from quoth.store.tables import StoredColumn, StoredSheet, TableStore
-from quoth.tables import LANGUAGES
 from quoth.tables.headers import concepts_in, header_language, header_words
-from quoth.tables.lexicon import cell_words, concepts, phrases, vocabulary_file
+from quoth.tables.lexicon import cell_words, concepts
 from quoth.tables.links import find_links
-from quoth.tables.schema import Field, Kind, Schema, Table
+from quoth.tables.schema import YEARS, Field, Kind, Schema, Table
+from quoth.tables.weekdays import weekdays_in
 from quoth.tables.words import plain, singular
 
 MOST = 0.7
@@ -22,7 +21,6 @@ MIN_SHARED_HEADERS = 3
 """Sheets with the same headers are one table, unless they are as bare as `id, name`."""
 MAX_LABEL_CHARACTERS = 80
 """On average. Longer cells describe a row and do not name it."""
-YEARS = range(1000, 2200)
 
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]*,? ){1,3}[^\W\d_][\w'’-]+")
 _CONTACTS = {"email": re.compile(r"\S+@\S+\.\w+"), "website": re.compile(r"(?:https?://|www\.)\S+")}
@@ -47,31 +45,6 @@ def build_schema(sheets: Sequence[StoredSheet], store: TableStore) -> Schema:
         elif link.child.kind is Kind.TEXT:
             link.child.kind = link.parent.kind
     return Schema(tables, links)
-
-
-@cache
-def weekday_numbers() -> dict[str, int]:
-    """Monday is 0, in any of the languages."""
-    return {
-        word: number
-        for language in reversed(LANGUAGES)
-        for number, names in enumerate(phrases(vocabulary_file(language)["calendar"]["weekdays"]))
-        for word in names
-    }
-
-
-def weekdays_in(cell: Cell) -> set[int]:
-    """The days of `Monday`, `Mon, Wed` or `Mon-Fri`; none if the cell says anything else."""
-    text = plain(str(cell))
-    words = [word for word in re.findall(r"\w+", text) if word not in ("and", "to", "e", "und", "y")]
-    days = [weekday_numbers().get(word, weekday_numbers().get(word.removesuffix("s"), -1)) for word in words]
-    if text in ("daily", "every day"):
-        return set(range(7))
-    if not days or -1 in days:
-        return {"weekdays": {0, 1, 2, 3, 4}, "weekends": {5, 6}}.get(text, set())
-    if len(days) == 2 and re.search(r"[-–]| to ", text):
-        return {(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)}
-    return set(days)
 
 
 def _table(name: str, sheets: Sequence[StoredSheet]) -> Table:

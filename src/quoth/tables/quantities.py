@@ -6,18 +6,9 @@ from quoth.tables.comparisons import TURNED, compared, comparison, on_scale, one
 from quoth.tables.mentions import Cue, Number, Operator
 from quoth.tables.plan import Condition
 from quoth.tables.reading import Reading
-from quoth.tables.schema import Field, Kind
+from quoth.tables.schema import YEARS, Field, Kind
 
-_MINUTES_IN = {
-    "hours": 60,
-    "hour": 60,
-    "hrs": 60,
-    "h": 60,
-    "ore": 60,
-    "stunden": 60,
-    "horas": 60,
-    "days": 1440,
-}
+_MINUTES_IN = dict.fromkeys(("hours", "hour", "hrs", "h", "ore", "stunden", "horas"), 60) | {"days": 24 * 60}
 
 
 def add_numbers(reading: Reading) -> None:
@@ -68,7 +59,7 @@ def _has_unit(reading: Reading, number: Number) -> bool:
 def _numbered_column(
     reading: Reading, number: Number, sign: str, merits: dict[Field, float], previous: Field | None
 ) -> Field:
-    is_year = 1000 <= number.value < 2200 and number.value.is_integer()
+    is_year = number.value.is_integer() and int(number.value) in YEARS
     numeric = [c for c in reading.fields if c.type is CellType.NUMBER or (is_year and c.kind is Kind.DATE)]
     if number.is_minutes:
         numeric = list(merits)

@@ -6,10 +6,10 @@ from quoth.sheet import CellType
 from quoth.tables.comparisons import on_scale, typed
 from quoth.tables.mentions import Cue, Days, Number, Operator
 from quoth.tables.plan import Condition, Ranking, Unexplained
-from quoth.tables.profiling import weekdays_in
 from quoth.tables.reading import Reading
 from quoth.tables.schema import TEMPORAL, Field, Kind, Table
 from quoth.tables.timing import time_sql
+from quoth.tables.weekdays import weekdays_in
 
 MAX_TAKEN = 100
 """In "the three cheapest"; a larger number is something else."""
@@ -41,10 +41,8 @@ def add_ranking(reading: Reading, now: datetime) -> None:
                 reading, Operator(start=number.start, stop=number.stop, name="first"), now, number
             )
             if plan.ranking:
-                plan.ranking.skip, plan.ranking.said = (
-                    int(number.value) - 1,
-                    f"number {number.value:g} in time",
-                )
+                plan.ranking.skip = int(number.value) - 1
+                plan.ranking.said = f"number {number.value:g} in time"
             reading.use(number, 0.9)
 
 
@@ -128,17 +126,9 @@ def _by_time(
     time = chosen if chosen.kind is Kind.TIME else next(iter(chosen.table.of_kind(Kind.TIME)), None)
     # "The earliest start" is about the time of day, and "the first class" about the day.
     said = reading.words[operator.start].text
-    is_time_of_day = (
-        chosen.kind is Kind.TIME and name in ("first", "last") and said not in ("first", "last", "final")
-    )
-    if (
-        day
-        and day.kind is Kind.WEEKDAY
-        and name in ("first", "last")
-        and said not in ("first", "last", "final")
-        and time
-    ):
-        is_time_of_day = True
+    is_weekly = bool(day and day.kind is Kind.WEEKDAY and time)
+    is_earliest_or_latest = name in ("first", "last") and said not in ("first", "last", "final")
+    is_time_of_day = is_earliest_or_latest and (chosen.kind is Kind.TIME or is_weekly)
     if day and day.type is CellType.DATETIME:
         time = None
     columns = tuple(column for column in (None if is_time_of_day else day, time) if column)

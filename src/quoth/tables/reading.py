@@ -27,13 +27,8 @@ class Reading:
         hints: Sequence[Cue],
         root: Table,
     ) -> None:
-        self.schema, self.lexicon, self.words, self.mentions, self.hints = (
-            schema,
-            lexicon,
-            words,
-            mentions,
-            hints,
-        )
+        self.schema, self.lexicon, self.words = schema, lexicon, words
+        self.mentions, self.hints = mentions, hints
         self.plan = Plan(root)
         self.cues = self.all(Cue)
         self.routes = schema.routes(
@@ -92,14 +87,13 @@ class Reading:
     def hinted(self, column: Field, mention: Mention) -> float:
         """For the "from" of "from Rome", the "off" of "off on Friday" and the "has" of "who has"."""
         is_asking = isinstance(mention, Cue) and mention.is_interrogative
-        return HINT * any(
-            0
-            <= mention.start - hint.stop
-            <= (self.says(hint.stop, "determiners") or self.says(hint.stop, "locatives"))
-            or (is_asking and hint.start == mention.stop)
-            for hint in self.hints
-            if hint.score(column)
-        )
+
+        def leads_in(hint: Cue) -> bool:
+            may_skip = self.says(hint.stop, "determiners") or self.says(hint.stop, "locatives")
+            return mention.start == hint.stop or (may_skip and mention.start == hint.stop + 1)
+
+        hints = (hint for hint in self.hints if hint.score(column))
+        return HINT * any(leads_in(hint) or (is_asking and hint.start == mention.stop) for hint in hints)
 
     def header_share(self, column: Field) -> float:
         telling = [word for word in column.words if word not in self.lexicon.function_words]
@@ -145,9 +139,8 @@ class Reading:
             for cue in self.neighbours(mention):
                 if isinstance(cue, Cue) and cue not in self.used and self._introduces(cue, column):
                     self.use(cue, cue.score(column))
-                    if (
-                        cue.stop - cue.start == 1 and not self.words[cue.start].text.isalpha()
-                    ):  # "Cost under £10"
+                    is_sign = cue.stop - cue.start == 1 and not self.words[cue.start].text.isalpha()
+                    if is_sign:  # "Cost under £10"
                         self.attach(cue, [column])
 
     def _introduces(self, cue: Cue, column: Field) -> bool:

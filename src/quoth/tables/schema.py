@@ -27,6 +27,8 @@ class Kind(StrEnum):
 
 
 TEMPORAL = frozenset({Kind.DATE, Kind.TIME, Kind.WEEKDAY, Kind.YEAR})
+YEARS = range(1000, 2200)
+"""The whole numbers that may be years."""
 
 
 @dataclass(eq=False, slots=True)

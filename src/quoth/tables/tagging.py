@@ -4,26 +4,20 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
 from quoth.store.tables import TableStore
 from quoth.tables.entries import searched_entries
-from quoth.tables.headers import MIN_PART_LETTERS
 from quoth.tables.homophones import as_meant
-from quoth.tables.lexicon import Lexicon, Sense, cell_words, closed_classes, concept_stems
+from quoth.tables.lexicon import Lexicon, Sense, closed_classes, concept_stems, unsaid_words
 from quoth.tables.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
 from quoth.tables.moments import find_moments
+from quoth.tables.plausibility import plausible
 from quoth.tables.relations import Engine, Match, Relation, is_slot
 from quoth.tables.schema import Field, Filter, Kind, Schema, Table
 from quoth.tables.segments import segmented
+from quoth.tables.spelling import can_be_misspelt, compound_parts, respelt_as
 from quoth.tables.values import ValueIndex
 from quoth.tables.words import Phrases, Word, fluent, root, split
 
-MIN_MISSPELT_LETTERS = 6
-"""A shorter word with one letter changed is usually another word."""
-MIN_LETTERS_TO_SWAP = 8
-"""Below this a letter may be missing, extra or out of order, but "formal" is not "format"."""
 _MINUTES = {"minutes": 1, "hours": 60, "one_hour": 60, "half_hour": 30, "hour_and_half": 90}
 
 
@@ -62,7 +56,7 @@ class Tagger:
     def words(self, question: str) -> list[Word]:
         lexicon = self.lexicon
         words = list(as_meant(split(question, lexicon.language), lexicon, self.values.numbered))
-        words = fluent(words, lexicon.hesitations, lexicon.corrections, lexicon.language)
+        words = fluent(words, lexicon.hesitations, lexicon.corrections, lexicon.language, self.values.words)
         return [part for word in words for part in self._repaired(word)]
 
     def is_known(self, word: str) -> bool:
@@ -74,9 +68,7 @@ class Tagger:
             or self.lexicon.is_neutral(word)
             or stemmed in self.pattern_stems
             or stemmed in concept_stems(self.lexicon.language)
-            or any(
-                word in members for members in (*closed_classes(), cell_words("titles"), cell_words("minor"))
-            )
+            or any(word in members for members in (*closed_classes(), unsaid_words()))
         )
 
     def tag(self, words: list[Word], today: date) -> Tagged:
@@ -85,19 +77,16 @@ class Tagger:
         matches = self.engine.entailed(masked)
         cues, hints = self._cues(words, masked, origins, matches)
         fixed = [*cues, *self._operators(words), *(e for e in entities if not isinstance(e, Value))]
-        values = self._plausible([e for e in entities if isinstance(e, Value)], fixed, words)
+        values = plausible([e for e in entities if isinstance(e, Value)], fixed, words, self.lexicon)
         slots = segmented([*values, *fixed], words, self.lexicon)
         covered = {position for slot in slots for position in range(slot[0].start, slot[0].stop)}
         covered |= {origins[position] for match in matches for position in match.positions}
         unexplained = [
             position
             for position, word in enumerate(words)
-            if position not in covered and not self.is_idle(word)
+            if position not in covered and not self.lexicon.is_idle(word)
         ]
         return Tagged(words, slots, hints, unexplained, masked, [match.relation for match in matches])
-
-    def is_idle(self, word: Word) -> bool:
-        return self.lexicon.is_neutral(word.text) or word.text in cell_words("titles") | cell_words("minor")
 
     def masked(self, words: Sequence[Word], entities: Iterable[Mention]) -> tuple[list[str], list[int]]:
         """The question with each entity replaced by its class, and where each of those words came from."""
@@ -136,36 +125,16 @@ class Tagger:
 
     def _repaired(self, word: Word) -> list[Word]:
         """A compound in its two parts, or a misspelt word put right."""
-        text = word.text
+        text, language = word.text, self.lexicon.language
 
         def means_something(part: str) -> bool:
-            return root(part, self.lexicon.language) in self.pattern_stems or self.values.knows(part)
+            return root(part, language) in self.pattern_stems or self.values.knows(part)
 
-        if (
-            len(text) < MIN_MISSPELT_LETTERS
-            or not text.isalpha()
-            or self.is_known(text)
-            or self.values.knows(text)
-        ):
+        if not can_be_misspelt(text) or self.is_known(text) or self.values.knows(text):
             return [word]
-        for cut in (
-            range(MIN_PART_LETTERS, len(text) - MIN_PART_LETTERS + 1) if self.lexicon.language == "de" else ()
-        ):
-            if means_something(text[:cut]) and means_something(text[cut:]):
-                return [replace(word, text=text[:cut]), Word(text[cut:], text[cut:])]
-        spellings = [
-            other
-            for other in self.pattern_words
-            if other[0] == text[0] and len(other) >= MIN_MISSPELT_LETTERS
-        ]
-        near = process.extractOne(text, sorted(spellings), scorer=OSA.distance, score_cutoff=1)
-        is_other_word = (
-            near
-            and len(text) < MIN_LETTERS_TO_SWAP
-            and sorted(near[0]) != sorted(text)
-            and len(near[0]) == len(text)
-        )
-        return [replace(word, text=near[0]) if near and not is_other_word else word]
+        if language == "de" and len(parts := compound_parts(text, means_something)) == 2:
+            return [replace(word, text=parts[0]), Word(parts[1], parts[1])]
+        return [replace(word, text=respelt_as(text, self.pattern_words))]
 
     def _values(self, words: Sequence[Word]) -> list[Value]:
         searched = [
@@ -197,7 +166,7 @@ class Tagger:
         texts = [word.text for word in words]
         for start in range(len(words)):
             for stop, senses in self.operators.starting_at(texts, start):
-                is_idle = all(map(self.is_idle, words[start:stop]))
+                is_idle = all(map(self.lexicon.is_idle, words[start:stop]))
                 for sense in senses:
                     yield Operator(
                         start=start, stop=stop, name=sense.name, scale=sense.scale, optional=is_idle
@@ -215,73 +184,32 @@ class Tagger:
             is_broken = any(is_slot(word) for word in masked[match.positions[0] : match.positions[-1]])
             said = [words[position] for position in own]
             if is_broken:
-                own = [
-                    max(
-                        own,
-                        key=lambda position: (not self.is_idle(words[position]), len(words[position].text)),
-                    )
-                ]
+                own = [max(own, key=lambda at: (not self.lexicon.is_idle(words[at]), len(words[at].text)))]
             cue = found.setdefault((own[0], own[-1] + 1), Cue(start=own[0], stop=own[-1] + 1))
             cue.is_interrogative |= any(word.text in self.lexicon.groups["interrogatives"] for word in said)
-            cue.optional = all(map(self.is_idle, said)) and not cue.is_interrogative
+            cue.optional = all(map(self.lexicon.is_idle, said)) and not cue.is_interrogative
             self.add_to(cue, match, as_verb=match.is_derived)
-        function_words = self.lexicon.function_words
-        is_hint = {
-            span: cue.optional
-            and not cue.filters
-            and all(w.text in function_words for w in words[slice(*span)])
-            for span, cue in found.items()
-        }
-        return [c for span, c in found.items() if not is_hint[span]], [
-            c for span, c in found.items() if is_hint[span]
-        ]
+        hints = [cue for cue in found.values() if self._is_hint(cue, words)]
+        return [self._with_its_who(cue, words) for cue in found.values() if cue not in hints], hints
 
-    def _plausible(
-        self, values: list[Value], others: Sequence[Mention], words: Sequence[Word]
-    ) -> Iterator[Value]:
-        """Without the values that are better explained as ordinary words."""
-        wholes = [value for value in values if any(found.is_whole for found in value.found.values())]
-        for value in values:
-            span = range(value.start, value.stop)
-            said = [words[position] for position in span]
-            rivals = [
-                m for m in (*others, *wholes) if m is not value and not (m.optional or isinstance(m, Number))
-            ]
-            is_explained = all(
-                self.is_idle(words[position]) or any(m.start <= position < m.stop for m in rivals)
-                for position in span
-            )
-            is_slight = all(w.text in self.lexicon.function_words or len(w.text) == 1 for w in said)
-            is_light = all(map(self.is_idle, said))
-            introduced = {c for m in others if isinstance(m, Cue) and m.stop == value.start for c in m.nouns}
-            is_marked = said[0].is_capitalised and said[0].text != "i"
-            is_explained |= len(said) == 1 and self._describes_a_category(value, others, words)
-            value.found = {
-                column: found
-                for column, found in value.found.items()
-                if (found.is_whole or not is_explained or (is_marked and len(said) > 1))
-                and (
-                    not (is_slight or (is_light and column.is_label))
-                    or is_marked
-                    or bool({column, column.table} & introduced)
-                )
-            }
-            if value.found:
-                yield value
+    def _is_hint(self, cue: Cue, words: Sequence[Word]) -> bool:
+        said = {word.text for word in words[cue.start : cue.stop]}
+        return cue.optional and not cue.filters and said <= self.lexicon.function_words
 
-    def _describes_a_category(self, value: Value, others: Sequence[Mention], words: Sequence[Word]) -> bool:
-        """ "Bistro food" is a kind of food, whatever has Bistro in its name."""
-        heads = [
-            c
-            for m in others
-            if isinstance(m, Cue) and m.start == value.stop and not m.optional
-            for c in m.nouns
-        ]
-        is_category = any(
-            isinstance(c, Field) and c.kind is Kind.TEXT and c.distinct < c.table.row_count / 2 for c in heads
+    def _with_its_who(self, cue: Cue, words: Sequence[Word]) -> Cue:
+        """ "Who is the recipient of" asks for that column, though nothing shows that it holds people."""
+        if cue.start < 3 or cue.stop == len(words) or not cue.nouns or cue.optional:
+            return cue
+        who, verb, article = (word.text for word in words[cue.start - 3 : cue.start])
+        groups = self.lexicon.groups
+        is_asked = (
+            (who,) in self.lexicon.kinds[Kind.PERSON][0]
+            and verb in groups["auxiliaries"]
+            and article in groups["definite"]
+            and words[cue.stop].text in groups["prepositions"]
         )
-        is_definite = value.start > 0 and words[value.start - 1].text in self.lexicon.groups["definite"]
-        return is_category and not is_definite and not value.found.keys() & set(heads)
+        is_plain = all(isinstance(c, Field) and c.kind is Kind.TEXT and not c.is_label for c in cue.nouns)
+        return replace(cue, start=cue.start - 3) if is_asked and is_plain else cue
 
 
 def pattern_words(relations: Iterable[Relation], lexicon: Lexicon) -> frozenset[str]:

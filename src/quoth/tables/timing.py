@@ -9,9 +9,9 @@ from quoth.tables.comparisons import compared, comparison, one_of, typed
 from quoth.tables.mentions import Clock, Days, Mention, Operator
 from quoth.tables.moments import NOON
 from quoth.tables.plan import Condition, Unexplained
-from quoth.tables.profiling import weekdays_in
 from quoth.tables.reading import Reading
 from quoth.tables.schema import Field, Kind
+from quoth.tables.weekdays import weekdays_in
 
 EARLIEST_MEANT_MINUTES = 7 * 60
 """A bare hour before this is taken for the afternoon, unless the table has times that early."""

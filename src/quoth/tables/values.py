@@ -11,7 +11,7 @@ from rapidfuzz.distance import Indel
 
 from quoth.language.sound import likeness, respelt, skeleton, unvoiced
 from quoth.sheet import Cell
-from quoth.tables.lexicon import Lexicon, cell_words
+from quoth.tables.lexicon import Lexicon, cell_words, unsaid_words
 from quoth.tables.mentions import Found, Value
 from quoth.tables.schema import Field, Kind
 from quoth.tables.words import Phrase, Word, digits, phrase, root, singular
@@ -32,6 +32,10 @@ MAX_JOINED_WORDS = 3
 MAX_GAP_WORDS = 3
 PART_SCORE = 0.6
 """What any part of a value is worth; the share that was said makes up most of the rest."""
+WHOLE_MARGIN, PART_MARGIN = 0.005, 0.3
+"""How far below the best value of a column another may score, and still be meant."""
+
+_BEFORE_A_NUMBER = frozenset({"number", "no"})
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -58,8 +62,7 @@ class _Hit:
 def name_words(text: str) -> Phrase:
     """The words that a value cannot be said without: "Dr" and "the" go, but not the A of "Group A"."""
     words = phrase(text)
-    minor = cell_words("minor") | cell_words("titles")
-    kept = [word for word in words[:-1] if word not in minor and word not in "&+"]
+    kept = [word for word in words[:-1] if word not in unsaid_words() and word not in "&+"]
     return (*kept, *words[-1:]) if words[-1:] != ("s",) or not kept or "'" not in text else tuple(kept)
 
 
@@ -197,11 +200,9 @@ class ValueIndex:
             return False
         in_order = hit.places.start == chain[-1].places.stop
         is_slight = any(not self._is_telling(words[h.start]) for h in (chain[-1], hit))
-        is_minor = all(word in cell_words("minor") or word in ("&", "number", "no") for word in gap)
-        is_apart = words[hit.start].number is not None and not set(gap) <= {
-            "number",
-            "no",
-        }  # "Topic on 29 May"
+        is_minor = all(word in cell_words("minor") or word in ("&", *_BEFORE_A_NUMBER) for word in gap)
+        # "Topic on 29 May" is not Topic 29.
+        is_apart = words[hit.start].number is not None and not set(gap) <= _BEFORE_A_NUMBER
         return is_minor and (in_order or not is_slight) and not is_apart
 
     def _is_telling(self, word: Word) -> bool:
@@ -255,7 +256,7 @@ def _best(named: Mapping[Field, list[Found]]) -> dict[Field, Found]:
     best = {}
     for column, found in named.items():
         top = max(found, key=lambda one: (one.is_whole, one.score))
-        floor = top.score - (0.005 if top.is_whole else 0.3)
+        floor = top.score - (WHOLE_MARGIN if top.is_whole else PART_MARGIN)
         alike = [one for one in found if one.is_whole == top.is_whole and one.score >= floor]
         best[column] = Found(
             tuple(dict.fromkeys(cell for one in alike for cell in one.cells)),

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -110,10 +110,22 @@ def split(question: str, language: str) -> list[Word]:
 
 
 def fluent(
-    words: list[Word], hesitations: Phrases[str], corrections: Phrases[str], language: str
+    words: list[Word],
+    hesitations: Phrases[str],
+    corrections: Phrases[str],
+    language: str,
+    names: Container[str],
 ) -> list[Word]:
-    """The words as they were meant: "um quiz quiz two no four" is "quiz 4"."""
-    words = _without(words, hesitations, lambda start, stop: (start, stop))
+    """The words as they were meant: "um quiz quiz two no four" is "quiz 4".
+
+    `names` are the words of the tables' values, among which "ER" or "arm" is no hesitation.
+    """
+
+    def hesitated(start: int, stop: int) -> tuple[int, int] | None:
+        is_set_off = words[start].after_pause and (stop == len(words) or words[stop].after_pause)
+        return None if stop == start + 1 and words[start].text in names and not is_set_off else (start, stop)
+
+    words = _without(words, hesitations, hesitated)
     for size in range(1, MAX_REPEATED_WORDS + 1):
         words = _without_repeats(words, size)
     words = _with_numbers(words, language)
