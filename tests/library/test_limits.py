@@ -4,6 +4,7 @@ import resource
 import subprocess
 import sys
 import zipfile
+import zlib
 
 from openpyxl import Workbook
 from pptx import Presentation
@@ -33,6 +34,21 @@ def inflated(path, document, member, megabytes):
                     part.write(b" " * MEGABYTE)
 
 
+def inflating_pdf(path, megabytes, layers):
+    content = b" " * megabytes * MEGABYTE
+    for _ in range(layers):
+        content = zlib.compress(content, 1)
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R>>",
+        b"<</Filter[%s]/Length %d>>\nstream\n%s\nendstream"
+        % (b"/FlateDecode" * layers, len(content), content),
+    ]
+    body = b"".join(b"%d 0 obj\n%s\nendobj\n" % each for each in enumerate(objects, 1))
+    path.write_bytes(b"%PDF-1.4\n" + body + b"trailer\n<</Root 1 0 R>>\n%%EOF")
+
+
 def capped():
     resource.setrlimit(resource.RLIMIT_DATA, (2000 * MEGABYTE,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_S,) * 2)
@@ -48,6 +64,8 @@ def test_input_past_each_limit_is_refused_under_a_memory_cap(course, tmp_path):
     inflated(course / "bomb.xlsx", Workbook(), "xl/worksheets/sheet1.xml", 401)
     (deck := Presentation()).slides.add_slide(deck.slide_layouts[0])
     inflated(course / "bomb.pptx", deck, "ppt/slides/slide1.xml", 21)
+    inflating_pdf(course / "bomb.pdf", 101, layers=1)
+    inflating_pdf(course / "nested.pdf", 101, layers=2)
     (book := Workbook()).active["A1"], book.active["SF1048576"] = "a", "b"
     book.save(course / "sparse.xlsx")
     slow = ["-vf", "setpts=PTS*1000000", "-fps_mode", "passthrough"]

@@ -12,6 +12,7 @@ import pypdfium2.raw as pdfium_c
 
 from quoth.sources.slides_deck import Slide, tidy
 from quoth.sources.slides_layout import Line, blocks_of, joined_across
+from quoth.sources.slides_streams import check_expansion
 
 # A poster has about 10,000.
 LIMIT_PAGE_CHARACTERS = 200_000
@@ -28,6 +29,7 @@ _SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]$")
 @contextmanager
 def read_pdf(file: BinaryIO, warnings: list[str]) -> Iterator[tuple[int, Iterator[Slide]]]:
     """How many pages there are, and each in turn. Raises ValueError with the cause."""
+    check_expansion(file)
     with _opened(file) as document:
         yield len(document), _pages(document, warnings)
 
