@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from quoth import ConflictError, UsageError, progress
 from quoth.lectures import anchoring
+from quoth.lectures.replacing import may_hold, rewrites
 from quoth.lectures.revising import Revised
 from quoth.transcript import Sentence, Word, text_of, words_of
 
@@ -253,3 +254,9 @@ def test_any_edits_give_their_text_in_time_order(steps):
     assert [word.text for word in words_of(revised.sentences)] == expected
     times = [time for word in revised.words for time in (word.start, word.end)]
     assert times == sorted(times) and all(0 <= time <= len(words) for time in times)
+
+
+@given(st.text("aAiIİıßsSſ'’é. ", max_size=12), st.text("aAiIİıßsS'’é", min_size=1, max_size=2))
+def test_a_source_is_passed_over_only_if_it_has_nothing_to_replace(text, old):
+    words = [Word(token) for token in text.split()]
+    assert may_hold(text_of(words), old) or not list(rewrites(words, old, "x"))

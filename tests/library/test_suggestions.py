@@ -3,7 +3,6 @@ from caption_files import srt
 from quoth.lectures.revising import Revised
 from quoth.lectures.suggesting import Suggester
 from quoth.lectures.suites import ENGLISH
-from quoth.lectures.usage import Text
 from quoth.source import Kind, Source, State
 from quoth.sources.transcripts import read_transcript
 from quoth.transcript import Sentence
@@ -36,14 +35,12 @@ def test_a_name_is_told_from_the_word_that_it_sounds_like(library, course):
 
 
 def test_a_real_lecture_has_lisp_suggested_and_most_of_its_lists_left(shared_data):
-    texts = [  # With no library, which would spend a minute on indexing them.
-        Text(
-            Source(n, path.name, path, Kind.CAPTIONS, State.READY),
-            Revised([Sentence(read_transcript(path).words, 0)]),
-        )
-        for n, path in enumerate(sorted(shared_data.glob("lectures/sicp/documents/*")), 1)
-    ]
-    found = Suggester(texts, [], "en", ENGLISH.model("embedder").knows).suggest(range(1, 7))
+    def revised(source):  # With no library, which would spend a minute on indexing them.
+        return Revised([Sentence(read_transcript(source.path).words, 0)])
+
+    paths = sorted(shared_data.glob("lectures/sicp/documents/*"))
+    sources = [Source(n, path.name, path, Kind.CAPTIONS, State.READY) for n, path in enumerate(paths, 1)]
+    found = Suggester(sources, revised, "en", ENGLISH.model("embedder").knows).suggest(range(1, 7))
     (lisp,) = [each for each in found if len(each.changes) > 2]
     before = [change.before.split()[-1] for change in lisp.changes]
     assert (lisp.old, lisp.new) == ("List", "Lisp")

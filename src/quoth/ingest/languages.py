@@ -3,8 +3,8 @@
 from quoth.language.common_words import COMMON_WORDS
 from quoth.language.detect import UNDETERMINED, detect, likeliest
 from quoth.language.terms import unaccented
-from quoth.lectures.sentences import ends_in_stop
 from quoth.source import Kind
+from quoth.sources.prose import ends_in_stop
 from quoth.transcript import Transcript
 
 PROSE_STOP_SHARE = 0.02

@@ -2,13 +2,13 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from quoth.correction import Change, Correction
 from quoth.errors import ConflictError, UsageError
 from quoth.lectures.indexing import Indexed, Indexer
-from quoth.lectures.replacing import rewrites
+from quoth.lectures.replacing import may_hold, rewrites
 from quoth.lectures.revising import Revised, Rewrite
 from quoth.source import Source, State
 from quoth.store.corrections import CorrectionStore, Edit
@@ -94,7 +94,7 @@ class Corrector:
                 return [(range(place.start - 1, place.start), f"{words[place.start - 1].text} {text}")]
             return [(range(1), f"{text} {words[0].text}")]
 
-        return self._make([source], find, None, text)
+        return self._make(lambda: [source], find, None, text)
 
     def replace(
         self,
@@ -112,45 +112,43 @@ class Corrector:
             found = rewrites(words, old, new)
             return [each for each in found if only is None or (source.id, each[0].start) in only]
 
+        def holders() -> Iterator[Source]:
+            chosen = None if only is None else {source_id for source_id, _ in only}
+            candidates = (source for source in sources if chosen is None or source.id in chosen)
+            return (source for source in candidates if may_hold(self._store.text(source.id), old))
+
         if not preview:
-            return self._make(sources, find, old, new, None if only is None else len(only))
+            return self._make(holders, find, old, new, None if only is None else len(only))
         with self._database.reading():
             changes = tuple(
                 proposed(source, revised.words, rewrite)
-                for source, revised in self._revisions(sources)
+                for source, revised in self._revisions(holders())
                 for rewrite in find(source, revised.words)
             )
         return Correction(None, old, new, changes)
 
     def all(self) -> list[Correction]:
-        changes = defaultdict(list)
         with self._database.reading():
-            for source in self._sources.all():
-                if source.corrections:
-                    revised = self._indexer.revised(source.id)
-                    for edit in revised.edits:
-                        changes[edit.correction_id].append(_made(source, revised, edit))
-            for name, edit in self._store.aside():
-                changes[edit.correction_id].append(_unseen(name, None, edit))
+            changes = self._changes(self._corrected())
             return [Correction(key, *texts, tuple(changes[key])) for key, texts in self._store.all().items()]
 
     def undo(self, correction_id: int | None) -> Correction:
         def plan() -> _Plan:
-            made = [each for each in self.all() if correction_id in (None, each.id)]
-            if not made:
+            made = self._store.all()
+            number = max(made, default=0) if correction_id is None else correction_id
+            if number not in made:
                 which = "" if correction_id is None else f" {correction_id}"
                 raise UsageError(f"There is no correction{which} to undo. `quoth corrections` shows them.")
-            undone = made[-1]
-            touched = {change.source_id for change in undone.changes}
+            touched = list(self._corrected(number))
+            undone = Correction(number, *made[number], tuple(self._changes(touched)[number]))
             indexed, covered = [], []
-            for source in (source for source in self._sources.all() if source.id in touched):
-                revised = self._indexer.revised(source.id)
-                own = [edit for edit in revised.edits if edit.correction_id == undone.id]
+            for source, revised in touched:
+                own = [edit for edit in revised.edits if edit.correction_id == number]
                 covered += [edit not in revised.places for edit in own if edit.words]
-                others = [edit for edit in revised.edits if edit.correction_id != undone.id]
+                others = [edit for edit in revised.edits if edit.correction_id != number]
                 indexed.append(self._indexer.index(source, Revised(revised.original, others)))
             if covered and all(covered):
-                raise ConflictError(f"A later correction covers correction {undone.id}. Undo that first.")
+                raise ConflictError(f"A later correction covers correction {number}. Undo that first.")
             return _Plan(undone, indexed)
 
         with self._database.writing_after(plan) as (correction, indexed):
@@ -159,13 +157,31 @@ class Corrector:
             self._store.delete(correction.id or 0)
         return correction
 
-    def _revisions(self, sources: Sequence[Source]) -> Iterator[tuple[Source, Revised]]:
-        ready = {source.id for source in self._sources.all() if source.state is State.READY}
-        return ((source, self._indexer.revised(source.id)) for source in sources if source.id in ready)
+    def _corrected(self, correction_id: int | None = None) -> Iterator[tuple[Source, Revised]]:
+        """The sources that one correction changed, or any, in the order of their names."""
+        sources = filter(None, map(self._sources.get, self._store.corrected_sources(correction_id)))
+        for source in sorted(sources, key=lambda source: (source.name, source.id)):
+            yield source, self._indexer.revised(source.id)
+
+    def _changes(self, corrected: Iterable[tuple[Source, Revised]]) -> dict[int, list[Change]]:
+        """By correction: those in these sources, and those in sources that were removed."""
+        changes = defaultdict(list)
+        for source, revised in corrected:
+            for edit in revised.edits:
+                changes[edit.correction_id].append(_made(source, revised, edit))
+        for name, edit in self._store.aside():
+            changes[edit.correction_id].append(_unseen(name, None, edit))
+        return changes
+
+    def _revisions(self, sources: Iterable[Source]) -> Iterator[tuple[Source, Revised]]:
+        """Of those that nobody has removed or begun to read again meanwhile."""
+        for source in sources:
+            if (current := self._sources.get(source.id)) and current.state is State.READY:
+                yield source, self._indexer.revised(source.id)
 
     def _make(
         self,
-        sources: Sequence[Source],
+        sources: Callable[[], Iterable[Source]],
         find: Callable[[Source, Sequence[Word]], list[Rewrite]],
         old: str | None,
         new: str,
@@ -173,7 +189,7 @@ class Corrector:
     ) -> Correction:
         def plan() -> _Plan:
             correction_id, changes, indexed, count = self._store.next_id(), [], [], 0
-            for source, revised in self._revisions(sources):
+            for source, revised in self._revisions(sources()):
                 if found := find(source, revised.words):
                     later = revised.rewritten(correction_id, found)
                     changes += [_made(source, later, edit) for edit in later.edits[len(revised.edits) :]]

@@ -6,11 +6,21 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from quoth.lectures.revising import Rewrite
-from quoth.lectures.sentences import ends_in_stop
+from quoth.sources.prose import ends_in_stop
 from quoth.transcript import Word, text_of
 
 SHORTEST_AFTER_ELISION = 4
 """Letters: "algoritmo" is a word of "l'algoritmo", but "ll" is none of "we'll"."""
+
+
+def may_hold(text: str, old: str) -> bool:
+    """Whether `rewrites` could find anything among these words. It is many times quicker."""
+    return _folded(old) in _folded(text)
+
+
+def _folded(text: str) -> str:
+    # Case-blind patterns also take Turkish's two other i's for i.
+    return text.replace("’", "'").replace("İ", "i").replace("ı", "i").casefold()
 
 
 def rewrites(words: Sequence[Word], old: str, new: str) -> Iterator[Rewrite]:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from quoth.language.common_words import COMMON_WORDS
 from quoth.lectures import boundaries
 from quoth.lectures.suites import suite_for
+from quoth.sources.prose import ends_in_stop
 from quoth.transcript import Break, Sentence, Word
 
 UNPUNCTUATED_WORDS = 35
@@ -17,7 +18,6 @@ LONGEST_WRITTEN_WORDS = 150
 WRITTEN_COMMA_SHARE = 0.02
 """Prose with long sentences has commas after at least this share of its words; raw speech has none."""
 
-_STOP = re.compile(r"""[.?!…。？！]["'”’»“)\]]*$""")
 _ABBREVIATION = re.compile(
     r"""\W*(?: (?:\w\.)+ | \d\d?\. | [IVX]+\. | (?:approx|bzw|ca|cf|dott|dr|dra|ecc|eq|etc|fig|ggf|jr|mio
     |mr|mrs|mrd|ms|no|nr|prof|sig|sr|sra|st|usw|vgl|vol|vs)\. )""",
@@ -47,10 +47,6 @@ def parted(sentences: Sequence[Sentence], cuts: Iterable[int]) -> list[Sequence[
 
 def by_slide(sentences: Sequence[Sentence]) -> list[Sequence[Sentence]]:
     return parted(sentences, (at for at, each in enumerate(sentences) if each.words[0].opens is Break.SLIDE))
-
-
-def ends_in_stop(text: str) -> bool:
-    return bool(_STOP.search(text))
 
 
 def marked_starts(words: Sequence[Word], language: str) -> list[int]:

@@ -2,40 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from itertools import groupby
+from typing import NamedTuple
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from quoth.correction import Suggestion
-from quoth.language.common_words import COMMON_WORDS
-from quoth.language.sound import likeness, skeleton, unvoiced
-from quoth.language.terms import stem, unaccented
+from quoth.correction import Change, Suggestion
 from quoth.lectures.correcting import proposed
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.replacing import rewrites
+from quoth.lectures.revising import Revised
+from quoth.lectures.soundalikes import LONGEST_PHRASE, SHORTEST_MISSPELT, Soundalikes, can_be_term, sound_of
 from quoth.lectures.suites import suite_for
-from quoth.lectures.usage import Neighbours, Text, Use, uses_by_word
+from quoth.lectures.usage import Capitals, Census, Neighbours, Text, Usage, Use, uses_of
 from quoth.source import Source
 from quoth.store.database import Database
 
-SHORTEST_TERM = 4
-"""Letters. Every shorter word sounds like several others."""
-SHORTEST_SPLIT_TERM = 6
-LONGEST_PHRASE = 3
-"""A term of so many letters may have been heard as up to so many words."""
 USES_OF_A_TERM = 4
 """What nobody wrote down is a term once the transcripts have it this often."""
 MORE_USUAL = 3
 """How many times as often as the doubtful spelling the course must have such a term."""
-SHORTEST_MISSPELT = 6
-LETTERS_FOR_TWO_SLIPS = 9
-"""Shorter words that are one sound apart, or two, are usually two words."""
-NEAR_SOUND = 0.75
-CLOSE_SOUND = 0.8
-"""Of `likeness`: between a term and a word, and between a written term and a phrase with its consonants."""
 USES_OF_A_HABIT = 3
 """Fewer capitals than this in one source are a title or a label, unless somebody wrote the term down."""
 
@@ -51,186 +37,159 @@ def suggestions(database: Database, course: Sequence[Source], wanted: Collection
     """For the `wanted` sources, from what all of the `course` says. Those with most places come first."""
     indexer, found = Indexer(database), list[Suggestion]()
     for language in sorted({source.language or "" for source in course if source.id in wanted}):
-        revisions = [(s, indexer.revised(s.id)) for s in course if s.language == language]
-        corrected = [edit.text for _, revised in revisions for edit in revised.edits]
+        sources = [source for source in course if source.language == language]
         is_common = cache(suite_for(language).model("embedder").knows)
-        found += Suggester([Text(*each) for each in revisions], corrected, language, is_common).suggest(
-            wanted
-        )
+        found += Suggester(sources, lambda s: indexer.revised(s.id), language, is_common).suggest(wanted)
     return sorted(found, key=lambda suggestion: (-len(suggestion.changes), suggestion.old))
+
+
+class _Term(NamedTuple):
+    word: str
+    is_written: bool
+    usage: Usage
+    in_speech: Neighbours
+    """A heading or a glossary's line says nothing of where a term stands in speech."""
 
 
 class Suggester:
     """For the sources of one language."""
 
     def __init__(
-        self, texts: Sequence[Text], corrected: Iterable[str], language: str, is_common: Callable[[str], bool]
+        self,
+        sources: Sequence[Source],
+        revised: Callable[[Source], Revised],
+        language: str,
+        is_common: Callable[[str], bool],
     ) -> None:
-        """`corrected` is what people typed. `is_common` says whether the language at large has a word."""
-        self._texts = {text.source.id: text for text in texts}
-        self._language, self._is_common = language, is_common
-        self._uses = uses_by_word(texts)
-        self._usual = Neighbours(use for uses in self._uses.values() for use in uses)
-        self._written = {word for text in texts if text.source.is_written for word in text.plain}
-        self._written |= {word for text in corrected for word in re.findall(r"[\w'+#-]+", text.lower())}
+        """`is_common` says whether the language at large has a word."""
+        self._revised, self._language, self._is_common = revised, language, is_common
+        self._texts: dict[int, Text] = {}
+        self._written: set[str] = set()
+        """The words of slides and notes, and those that people typed as corrections."""
+        for source in sources:
+            revision = revised(source)
+            self._texts[source.id] = text = Text(source, revision)
+            self._written.update(token.plain for token in text.tokens if source.is_written)
+            self._written.update(*(re.findall(r"[\w'+#-]+", edit.text.lower()) for edit in revision.edits))
+        self._census = Census(self._texts.values())
 
-    def suggest(self, source_ids: Collection[int]) -> Iterator[Suggestion]:
-        spoken = [t for t in self._texts.values() if t.source.id in source_ids and not t.source.is_written]
-        wanted = {text.source.id for text in spoken}
-        best: dict[tuple[int, int], tuple[float, Use, str]] = {}
-        for heard, uses, term in (*self._alike_words(), *self._alike_phrases(spoken)):
-            for source_id, group in groupby(uses, lambda use: use.source_id):
-                if source_id in wanted:
-                    for odds, use in self._odds(heard, list(group), uses, term):
+    def suggest(self, source_ids: Collection[int]) -> list[Suggestion]:
+        spoken = {
+            at: text for at, text in self._texts.items() if at in source_ids and not text.source.is_written
+        }
+        best: dict[tuple[int, int], tuple[float, Use, _Term]] = {}
+        for heard, everywhere, term in self._candidates(spoken.values()):
+            for source_id, uses in groupby(everywhere.uses, lambda use: use.source_id):
+                if source_id in spoken:
+                    for odds, use in self._odds(heard, Usage(list(uses)), everywhere, term):
                         place = source_id, use.words.start
                         if odds > (best[place][0] if place in best else 0):
                             best[place] = odds, use, term
-        found = defaultdict(list)
-        for _, (_, use, term) in sorted(best.items()):
-            found[use.spelling, term].append(use)
-        suggestions = (self._suggestion(old, term, uses) for (old, term), uses in found.items())
-        return (suggestion for suggestion in suggestions if suggestion.changes)
+        return self._gathered([best[place][1:] for place in sorted(best)])
 
-    @cached_property
-    def _terms(self) -> list[str]:
+    def _candidates(self, spoken: Collection[Text]) -> list[tuple[str, Usage, _Term]]:
+        """Each word or phrase that sounds like a term, with its uses and that term."""
+        vocabulary = self._census.spellings
+        alike = Soundalikes(list(filter(self._is_term, vocabulary)), self._written, self._language)
+        words, phrases = list(alike.words(vocabulary)), alike.phrases(spoken)
+        written = self._among_written({phrase for phrase, _ in phrases})
+        phrases = {pair: uses for pair, uses in phrases.items() if pair[0] not in written}
+        term_words = {term for _, term in (*words, *phrases)}
+        needed = uses_of(term_words | {word for word, _ in words}, self._texts.values())
+        usages = {word: Usage(uses) for word, uses in needed.items()}
+        terms = {word: self._term(word, usages[word]) for word in term_words}
         return [
-            word
-            for word, uses in self._uses.items()
-            if len(word) >= SHORTEST_TERM
-            and word.isalpha()
-            and (word in self._written or len(uses) >= USES_OF_A_TERM)
-            and (self._is_name(uses) or not self._is_ordinary(word))
+            *((word, usages[word], terms[term]) for word, term in words),
+            *((phrase, Usage(uses), terms[term]) for (phrase, term), uses in phrases.items()),
         ]
+
+    def _is_term(self, word: str) -> bool:
+        spellings = self._census.spellings[word]
+        return (
+            can_be_term(word)
+            and (word in self._written or spellings.total() >= USES_OF_A_TERM)
+            and (self._is_name(Capitals.of(spellings)) or not self._is_ordinary(word))
+        )
+
+    def _term(self, word: str, usage: Usage) -> _Term:
+        said = [use for use in usage.uses if not self._texts[use.source_id].source.is_written]
+        return _Term(word, word in self._written, usage, Usage(said).neighbours)
+
+    def _among_written(self, phrases: set[str]) -> set[str]:
+        texts = (text for text in self._texts.values() if text.source.is_written)
+        runs = (run for text in texts for n in range(2, LONGEST_PHRASE + 1) for run in text.phrases(n))
+        return phrases.intersection(map(" ".join, runs))
 
     def _is_ordinary(self, word: str) -> bool:
         return self._is_common(word) or (word.endswith("s") and self._is_common(word[:-1]))
 
-    def _is_name(self, uses: Sequence[Use]) -> bool:
+    def _is_name(self, capitals: Capitals) -> bool:
         """German gives every noun a capital."""
-        telling = [use.is_name for use in uses if use.is_name or not use.opens_sentence]
-        return self._language != "de" and 2 * sum(telling) > len(telling)
+        return self._language != "de" and 2 * capitals.names > capitals.telling
 
-    def _alike_words(self) -> Iterator[tuple[str, list[Use], str]]:
-        sounds = [_sound(term) for term in self._terms]
-        function_words = COMMON_WORDS.get(self._language, frozenset())
-        for word, uses in self._uses.items():
-            if len(word) >= SHORTEST_TERM and word.isalpha() and word not in function_words:
-                for _, slips, index in process.extract(
-                    _sound(word), sounds, scorer=OSA.distance, score_cutoff=2
-                ):
-                    term = self._terms[index]
-                    allowed = 2 if term in self._written and len(term) >= LETTERS_FOR_TWO_SLIPS else 1
-                    if (
-                        slips <= allowed
-                        and likeness(word, term) >= NEAR_SOUND
-                        and not self._related(word, term)
-                    ):
-                        yield word, uses, term
-
-    def _related(self, word: str, term: str) -> bool:
-        """Forms of one word, or a word and the same with something before or after it."""
-        shorter, longer = sorted((word, term), key=len)
-        if shorter in longer or _sound(word) == _sound(term):
-            return shorter in longer
-        roots = [stem(each, self._language) for each in (word, term)]
-        differ_in_ending = len(shorter) >= SHORTEST_MISSPELT and longer.startswith(shorter[:-1])
-        return differ_in_ending or any(all(r.startswith(root) for r in roots) for root in roots)
-
-    def _alike_phrases(self, texts: Iterable[Text]) -> Iterator[tuple[str, list[Use], str]]:
-        by_consonants = defaultdict(list)
-        for term in self._terms:
-            if len(term) >= SHORTEST_SPLIT_TERM:
-                by_consonants[_consonants([term])].append(term)
-        found = defaultdict(list)
-        for text in texts:
-            for place in (run for length in range(2, LONGEST_PHRASE + 1) for run in text.runs(length)):
-                words = text.plain[place.start : place.stop]
-                for term in by_consonants.get(_consonants(words), ()):
-                    if self._spells(words, term):
-                        found[" ".join(words), term].append(text.use(place))
-        for (phrase, term), uses in found.items():
-            if not any(f" {phrase} " in text for text in self._written_texts):
-                yield phrase, uses, term
-
-    def _spells(self, words: Sequence[str], term: str) -> bool:
-        """Whether these words sound like the term, and no fewer of them would."""
-        if _consonants([term]) in (_consonants(words[1:]), _consonants(words[:-1])) and any(
-            likeness("".join(fewer), term) >= likeness("".join(words), term)
-            for fewer in (words[1:], words[:-1])
-        ):
-            return False
-        if term in self._written:
-            return likeness("".join(words), term) >= CLOSE_SOUND
-        return _sound("".join(words)) == _sound(term) and not COMMON_WORDS.get(self._language, set()) & {
-            *words
-        }
-
-    @cached_property
-    def _written_texts(self) -> list[str]:
-        return [f" {' '.join(text.plain)} " for text in self._texts.values() if text.source.is_written]
-
-    def _odds(
-        self, heard: str, here: Sequence[Use], everywhere: Sequence[Use], term: str
-    ) -> Iterator[tuple[float, Use]]:
+    def _odds(self, heard: str, here: Usage, everywhere: Usage, term: _Term) -> Iterator[tuple[float, Use]]:
         """The log odds, for each use in one source, that the term was said."""
-        elsewhere = [use for use in everywhere if use.source_id != here[0].source_id]
-        term_uses = self._uses[term]
-        said_here = sum(use.source_id == here[0].source_id for use in term_uses)
-        told_apart = MORE_USUAL * said_here > len(here)
-        is_miscased = self._is_name(here) and not self._is_name(elsewhere) and self._is_ordinary(heard)
-        is_habit = term in self._written or len(here) >= USES_OF_A_HABIT
-        if self._is_strange(heard, term) and (" " in heard or not elsewhere or term in self._written):
-            if term not in self._written and len(term_uses) < MORE_USUAL * len(everywhere):
+        uses, text = here.uses, self._texts[here.uses[0].source_id]
+        is_only_here = len(uses) == len(everywhere.uses)
+        told_apart = MORE_USUAL * term.usage.by_source[text.source.id] > len(uses)
+        is_name_elsewhere = self._is_name(everywhere.capitals.without(here.capitals))
+        is_miscased = self._is_name(here.capitals) and not is_name_elsewhere and self._is_ordinary(heard)
+        is_habit = term.is_written or len(uses) >= USES_OF_A_HABIT
+        if self._is_strange(heard, term) and (" " in heard or is_only_here or term.is_written):
+            if not term.is_written and len(term.usage.uses) < MORE_USUAL * len(everywhere.uses):
                 return
             odds = odds_after_article = ODDS_OF_A_STRANGE_WORD
-        elif is_miscased and is_habit and self._is_name(term_uses) and not told_apart:
+        elif is_miscased and is_habit and self._is_name(term.usage.capitals) and not told_apart:
             odds, odds_after_article = ODDS_OF_A_STRANGE_NAME, -ODDS_OF_A_STRANGE_NAME
-            here = [use for use in here if use.spelling != heard]
-        elif term in self._written and heard not in self._written and not told_apart:
+            uses = [use for use in uses if use.spelling != heard]
+        elif term.is_written and heard not in self._written and not told_apart:
             odds = odds_after_article = ODDS_OF_A_USUAL_WORD
         else:
             return
-        # A heading or a glossary's line says nothing of where a term stands in speech.
-        in_speech = (use for use in term_uses if not self._texts[use.source_id].source.is_written)
-        as_heard, as_term = Neighbours(elsewhere), Neighbours(in_speech)
-        for use in here:
-            if self._texts[use.source_id].corrected.isdisjoint(use.words):
-                gain = as_heard.surprise(use.context, self._usual) - as_term.surprise(
-                    use.context, self._usual
-                )
-                yield (odds_after_article if use.context[2] else odds) + gain, use
+        usual = self._census.neighbours
+        for use in (use for use in uses if text.corrected.isdisjoint(use.words)):
+            as_heard = everywhere.neighbours.surprise(use.context, usual, without=here.neighbours)
+            gain = as_heard - term.in_speech.surprise(use.context, usual)
+            yield (odds_after_article if use.context.follows_article else odds) + gain, use
 
-    def _is_strange(self, heard: str, term: str) -> bool:
+    def _is_strange(self, heard: str, term: _Term) -> bool:
         if " " in heard:
             return True
         if heard in self._written or self._is_ordinary(heard):
             return False
         # Only the English model has most of its language's words, so elsewhere a rare word is not strange.
-        may_differ = len(term) >= SHORTEST_MISSPELT and (self._language == "en" or term in self._written)
-        return may_differ or _sound(heard) == _sound(term)
+        may_differ = len(term.word) >= SHORTEST_MISSPELT and (self._language == "en" or term.is_written)
+        return may_differ or sound_of(heard) == sound_of(term.word)
 
-    def _suggestion(self, old: str, term: str, uses: Sequence[Use]) -> Suggestion:
-        term_uses = self._uses[term]
-        new = term
-        if telling := Counter(use.spelling for use in term_uses if use.is_name or not use.opens_sentence):
-            new = telling.most_common(1)[0][0]
-        elif old[0].isupper():
-            new = term_uses[0].spelling
-        if old[0].isupper() and all(use.opens_sentence for use in uses):
-            new = new[0].upper() + new[1:]
-        changes = []
-        for use in uses:
-            text = self._texts[use.source_id]
-            for _, rewritten in rewrites(text.words[use.words.start : use.words.stop], old, new):
-                changes.append(proposed(text.source, text.words, (use.words, rewritten)))
-        source_id, count = Counter(use.source_id for use in term_uses).most_common(1)[0]
-        name = self._texts[source_id].source.name
-        return Suggestion(old, new, f'{name} has "{new}"{f" {count:,} times" * (count > 1)}', tuple(changes))
+    def _gathered(self, misheard: Sequence[tuple[Use, _Term]]) -> list[Suggestion]:
+        """A suggestion for each spelling and term. `misheard` are in the order of their sources."""
+        terms, uses = {term.word: term for _, term in misheard}, defaultdict(list)
+        for use, term in misheard:
+            uses[use.spelling, term.word].append(use)
+        spelt = {(old, word): _spelling(old, terms[word].usage, own) for (old, word), own in uses.items()}
+        changes: dict[tuple[str, str], list[Change]] = defaultdict(list)
+        for source_id, group in groupby(misheard, lambda pair: pair[0].source_id):
+            source = self._texts[source_id].source
+            words = self._revised(source).words
+            for use, term in group:
+                key = use.spelling, term.word
+                for _, text in rewrites(words[use.words.start : use.words.stop], use.spelling, spelt[key]):
+                    changes[key].append(proposed(source, words, (use.words, text)))
+        return [
+            Suggestion(old, spelt[old, word], self._reason(spelt[old, word], terms[word].usage), tuple(own))
+            for (old, word), own in changes.items()
+        ]
+
+    def _reason(self, new: str, term: Usage) -> str:
+        source_id, count = term.by_source.most_common(1)[0]
+        return f'{self._texts[source_id].source.name} has "{new}"{f" {count:,} times" * (count > 1)}'
 
 
-def _sound(word: str) -> str:
-    return unvoiced(unaccented(word))
-
-
-def _consonants(words: Sequence[str]) -> str:
-    return "".join(letter for letter, _ in groupby("".join(map(skeleton, words)).replace("a", "")))
+def _spelling(old: str, term: Usage, misheard: Sequence[Use]) -> str:
+    """Of the term, with the capitals that it has elsewhere and that these places need."""
+    if telling := Counter(use.spelling for use in term.uses if use.tells_case):
+        new = telling.most_common(1)[0][0]
+    else:
+        new = term.uses[0].spelling if old[0].isupper() else term.uses[0].spelling.lower()
+    needs_capital = old[0].isupper() and all(use.opens_sentence for use in misheard)
+    return new[0].upper() + new[1:] if needs_capital else new

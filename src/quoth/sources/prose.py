@@ -15,9 +15,18 @@ FULL_LINE_SHARE = 0.85
 SENTENCE_LINES_SHARE = 0.7
 
 _BULLET = re.compile(r"[-*•‣◦–]\s+")
-_NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
+NUMBERED_ITEM = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
 _RULE = re.compile(r"[-=_*~]{3,}")
-_SENTENCE_END = re.compile(r"[.?!:…。？！][\"'”’»)\]]{0,3}$")
+_STOP = re.compile(r"""[.?!…。？！]["'”’»“)\]]*$""")
+
+
+def ends_in_stop(text: str) -> bool:
+    return bool(_STOP.search(text))
+
+
+def is_finished(line: str) -> bool:
+    """Whether it ends a sentence, or leads up to what follows."""
+    return ends_in_stop(line) or line.endswith(":")
 
 
 def paragraph(text: str, opens: Break = Break.PARAGRAPH) -> list[Word]:
@@ -35,7 +44,7 @@ def plain_words(text: str) -> Iterator[Word]:
 
 def _paragraphs(lines: list[str]) -> list[tuple[Break, list[str]]]:
     width = _wrap_width(lines)
-    is_list = sum(bool(_BULLET.match(line) or _NUMBERED.match(line)) for line in lines) > 1
+    is_list = sum(bool(_BULLET.match(line) or NUMBERED_ITEM.match(line)) for line in lines) > 1
     paragraphs: list[tuple[Break, list[str]]] = []
     for before, line in pairwise(["", *lines]):
         if _RULE.fullmatch(line):
@@ -44,7 +53,7 @@ def _paragraphs(lines: list[str]) -> list[tuple[Break, list[str]]]:
             continue
         bullet = _BULLET.match(line)
         # One dash at the head of a wrapped line is a minus.
-        is_item = (bullet or _NUMBERED.match(line)) and (is_list or _SENTENCE_END.search(before))
+        is_item = (bullet or NUMBERED_ITEM.match(line)) and (is_list or is_finished(before))
         if before and not is_item and not _RULE.fullmatch(before) and _runs_on(before, line, width):
             paragraphs[-1][1].append(line)
         else:
@@ -55,7 +64,7 @@ def _paragraphs(lines: list[str]) -> list[tuple[Break, list[str]]]:
 def _wrap_width(lines: list[str]) -> int | None:
     # A long address overhangs the margin.
     width = max((len(line) for line in lines if " " in line), default=0)
-    sentence_lines = sum(bool(_SENTENCE_END.search(line)) for line in lines[:-1])
+    sentence_lines = sum(is_finished(line) for line in lines[:-1])
     is_wrapped = width in WRAP_COLUMNS and sentence_lines < SENTENCE_LINES_SHARE * (len(lines) - 1)
     # Short lines at the top are a title.
     full = list(dropwhile(not_, (_is_full(*pair, width) for pair in pairwise(lines))))
@@ -69,4 +78,4 @@ def _is_full(line: str, following: str, width: int) -> bool:
 def _runs_on(before: str, line: str, width: int | None) -> bool:
     if width and _is_full(before, line, width):
         return True
-    return not _SENTENCE_END.search(before) and (line[0].islower() or before.endswith(","))
+    return not is_finished(before) and (line[0].islower() or before.endswith(","))

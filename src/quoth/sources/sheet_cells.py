@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -106,15 +105,15 @@ def _read(header: str, cells: Sequence[Any]) -> _Reading:
         CellType.NUMBER: read_number,
     }
     for kind, reader in readers.items() if values and not _CODE_HEADER.search(header) else ():
-        sample = [_apply(reader, kind, value) for value in islice(values, SAMPLE_CELLS)]
+        sample = [_apply(reader, kind, value) for value in values[:SAMPLE_CELLS]]
         if sum(map(bool, sample)) < MIN_TYPED_SHARE * len(sample):
             continue
-        readings = {value: found for value in values if (found := _apply(reader, kind, value))}
+        readings: dict[Cell, Readings] = {v: found for v in values if (found := _apply(reader, kind, v))}
         # Among numbers, `007` or `12B` shows that all of them are codes, and two units that none compares.
         is_code = kind is CellType.NUMBER and any(str(v)[0].isdigit() for v in values if v not in readings)
         units = {found.unit.rstrip("s") for found in readings.values()} - {""}
         if len(readings) >= MIN_TYPED_SHARE * len(values) and not is_code and len(units) < 2:
-            return _Reading(header, kind, texts, dict(readings.items()))
+            return _Reading(header, kind, texts, readings)
     return _Reading(header, CellType.TEXT, texts)
 
 

@@ -49,23 +49,24 @@ def _rows(path: Path, text: str, delimiter: str) -> list[tuple[str, ...]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows: list[tuple[str, ...]] = []
     shared: dict[str, str] = {}  # Most cells repeat another, and need not each take memory.
-    cells = widest = last_start = 0
+    widest = lines_read = 0
     try:
         for row in reader:
             while row and not row[-1]:
                 row.pop()
             if row:
                 widest = max(widest, len(row))
-                cells = widest * len(rows)
-                check_size(path, cells, widest)
+                check_size(path, widest * len(rows), widest)
                 rows.append(tuple(map(shared.setdefault, row, row)))
-            start, last_start = last_start, reader.line_num
             # A cell that swallows whole rows, where a real one would be closed on a line's last quote.
-            if last_start - start > 1 and any(_swallowed_rows(cell, delimiter, widest) for cell in row):
+            if reader.line_num > lines_read + 1 and any(
+                _swallowed_rows(cell, delimiter, widest) for cell in row
+            ):
                 raise csv.Error
+            lines_read = reader.line_num
     except csv.Error:
-        line = min(reader.line_num, start + 1 if reader.line_num == last_start else last_start + 1)
-        raise SourceError(path, f'line {line}: a cell opens with " and is not closed; close it') from None
+        cause = f'line {lines_read + 1}: a cell opens with " and is not closed; close it'
+        raise SourceError(path, cause) from None
     return rows
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import median_low
 from typing import NamedTuple
 
-from quoth.sources.prose import FULL_LINE_SHARE
+from quoth.sources.prose import FULL_LINE_SHARE, NUMBERED_ITEM, is_finished
 from quoth.sources.slides_deck import LINE_END_HYPHEN, Block
 
 # Headers and footers lie within this share of the page's height from its edge.
@@ -27,9 +27,7 @@ COLUMNS = 4
 PROSE_CHARACTERS = 45
 
 _BULLET = re.compile(r"[•‣◦▪▫■□●○▶►▸▷➢➤❖◆✓✔·∙§]\s*|[-*–—>]\s+")
-_NUMBERED = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
 _UNFINISHED = re.compile(r"(?:[-,]|\s(?:a|an|and|by|for|from|in|of|on|or|the|to|with))$")
-_ENDED = re.compile(r"[.?!:…。？！][\"'”’»)\]]{0,3}$")
 
 
 class Line(NamedTuple):
@@ -121,7 +119,7 @@ def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
     above = group[-1]
     if max(above.height, line.height) > SIZE_RATIO * min(above.height, line.height):
         return False
-    if _BULLET.match(line.text) or _NUMBERED.match(line.text):
+    if _BULLET.match(line.text) or NUMBERED_ITEM.match(line.text):
         return False
     if len(group) > 1 and line.top - above.top > PARAGRAPH_PITCH * (above.top - group[-2].top):
         return False
@@ -137,7 +135,7 @@ def _runs_on(group: list[Line], line: Line, widest: float) -> bool:
         return True
     hangs = _BULLET.match(group[0].text) and line.left > group[0].left + line.height / 4
     is_full = len(above.text) >= PROSE_CHARACTERS and reach - above.left > FULL_LINE_SHARE * widest
-    return bool((hangs or is_full) and not _ENDED.search(above.text))
+    return bool((hangs or is_full) and not is_finished(above.text))
 
 
 def _title(groups: list[list[Line]]) -> list[Line] | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from quoth.sources.prose import ends_in_stop
 from quoth.transcript import Break, Seconds
 
 LINE_CHARACTERS = 42
@@ -39,7 +40,6 @@ _PHRASE_OPENERS = frozenset(
         "auf y pero que porque si cuando de en para por",
     )
 )
-_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)\]]*$")
 
 
 class Piece(NamedTuple):
@@ -87,7 +87,7 @@ def _runs(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
 
 
 def ends_sentence(text: str) -> bool:
-    return bool(_SENTENCE_END.search(text)) and text.lower() not in _ARTICLES
+    return ends_in_stop(text) and text.lower() not in _ARTICLES
 
 
 def _break_cost(before: Piece, after: Piece) -> float:

@@ -83,6 +83,16 @@ class CorrectionStore:
         sql = f"SELECT {_EDIT} FROM edits WHERE source_id = ? ORDER BY correction_id, rowid"
         return [_edit(row) for row in self._database.query(sql, (source_id,))]
 
+    def corrected_sources(self, correction_id: int | None = None) -> list[int]:
+        """Those that one correction changed, or any."""
+        sql = "SELECT DISTINCT source_id FROM edits WHERE source_id NOT NULL AND ifnull(correction_id = ?, 1)"
+        return [source_id for (source_id,) in self._database.query(sql, (correction_id,))]
+
+    def text(self, source_id: int) -> str:
+        """A source's words as corrected, without the cost of their times."""
+        sql = "SELECT text FROM sentences WHERE source_id = ? ORDER BY first_word"
+        return " ".join(text for (text,) in self._database.query(sql, (source_id,)))
+
     def put_edits(self, source_id: int, edits: Sequence[Edit]) -> None:
         with self._database.writing() as connection:
             connection.execute("DELETE FROM edits WHERE source_id = ?", (source_id,))

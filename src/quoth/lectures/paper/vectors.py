@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from quoth.language.terms import tokens
-from quoth.lectures.sentences import ends_in_stop
 from quoth.lectures.suites import Suite
 from quoth.models.checkpoint import Floats, fetch
 from quoth.models.text import load_tokenizer
+from quoth.sources.prose import ends_in_stop
 
 MARKS = 4
 """The last components of a vector say how the word is written: a stop, a comma, a query, a capital."""
