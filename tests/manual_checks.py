@@ -7,8 +7,10 @@ import runpy
 import subprocess
 import sys
 import tomllib
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
 from importlib.util import find_spec
+from types import SimpleNamespace
 from unittest.mock import MagicMock, patch
 
 import pytest
@@ -74,6 +76,17 @@ def _importing_from(folder):
         for name in list(sys.modules):
             if name in absent or name.partition(".")[0] in neighbours:
                 del sys.modules[name]
+
+
+def without_slurm(scheduler):
+    """In place of dask_jobqueue. No job is submitted: the workers are those that the page started by hand."""
+    real = import_module("dask_jobqueue.slurm") if find_spec("dask_jobqueue") else None
+
+    def cluster(**options):
+        assert not real or "#SBATCH" in real.SLURMJob(scheduler, name="quoth", **options).job_script()
+        return nullcontext(SimpleNamespace(scheduler_address=scheduler, scale=lambda jobs: None))
+
+    return SimpleNamespace(SLURMCluster=cluster)
 
 
 NOT_RUN = {"pip": check_pip, "make": check_make, "python": check_python}

@@ -3,17 +3,22 @@
 import os
 import re
 import signal
+import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 
 from commands import QUOTH, quoth, quoth_here, serving
+from distributed import Client
 from manual_checks import NOT_RUN, check_quoth, command_name
 
 from quoth.cli import INTERRUPTED
 
 USUAL_ADDRESS = "http://127.0.0.1:8000/"
+ABSOLUTE_FOLDERS = re.compile(r"(?<![\w/])/(shared|local|path/to/signals)/")
+DASK_ON_LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+DASK_START_S = 60
 STAND_INS = {
     "COMMAND": "ask",
     "FOLDER": "lectures",
@@ -71,9 +76,14 @@ class Terminal(ExitStack):
             elif words[0] == "quoth":
                 check_quoth(*words[1:])
 
+    def localised(self, text):
+        """Other machines' folders become the working folder, and any scheduler becomes this terminal's."""
+        text = ABSOLUTE_FOLDERS.sub(f"{Path.cwd().as_posix()}/", text)
+        return re.sub(r"\b(tcp|tls)://[\w.:-]+", lambda _: self.scheduler, text)
+
     def read(self, line):
         """The words as a shell expands them, and the variables that the line sets."""
-        line = re.sub(r"^(export|time) |\s&\s*(#.*)?$", "", plain(line))
+        line = re.sub(r"^(export|time) |\s&\s*(#.*)?$", "", plain(self.localised(line)))
         script = f'words=({line}\n); printf "%s\\0" "${{words[@]}}"'
         output = subprocess.check_output(["bash", "-c", script], env=os.environ | self._variables, text=True)
         words, variables = output.split("\0")[:-1], {}
@@ -86,15 +96,30 @@ class Terminal(ExitStack):
 
     def _run(self, program, *arguments, **variables):
         print("$", program, *arguments)  # Pytest shows it when something fails.
-        assert program in ("quoth", "curl"), f"Teach this test to run {program}, or say why it cannot."
-        if program == "quoth":
-            return self._quoth(arguments, variables)
+        programs = {"quoth": self._quoth, "curl": self._curl, "dask": self._dask}
+        assert program in programs, f"Teach this test to run {program}, or say why it cannot."
+        return programs[program](arguments, variables)
+
+    def _dask(self, arguments, variables):
+        port = ["--port", self.scheduler.rpartition(":")[2]] if arguments[0] == "scheduler" else []
+        assert port or self.scheduler in arguments, "Give a tcp:// address."
+        command = ["dask", *arguments, *DASK_ON_LOOPBACK, *port]
+        process = subprocess.Popen(command, env=os.environ | variables, start_new_session=True)
+        self.callback(_kill_group, process)
+        # A wrong option must fail here, and not leave `add` waiting for a worker.
+        with Client(self.scheduler, timeout=DASK_START_S, set_as_default=False) as client:
+            if not port:
+                client.wait_for_workers(1, timeout=DASK_START_S)
+        return ""
+
+    def _curl(self, arguments, _):
         (address,) = [word for word in arguments if "://" in word]
         assert address.startswith(USUAL_ADDRESS)
         return _curl(*(word.replace(USUAL_ADDRESS, f"{self._server}/") for word in arguments))
 
     def _quoth(self, arguments, variables):
         name = command_name(arguments)
+        assert "--cluster" not in arguments or self.scheduler in arguments, "Give a tcp:// address."
         if name == ("serve",):
             with serving(*arguments[1:], **variables) as address:
                 return _curl("--insecure", f"{address}/api/health")  # The certificate is the test's own.
@@ -112,6 +137,11 @@ class Terminal(ExitStack):
         return output
 
     @cached_property
+    def scheduler(self):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            return f"tcp://127.0.0.1:{free.getsockname()[1]}"
+
+    @cached_property
     def _server(self):
         return self.enter_context(serving(**self._variables))
 
@@ -121,6 +151,12 @@ def _curl(*arguments):
     done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout
     return done.stdout
+
+
+def _kill_group(process):
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _watch(arguments):

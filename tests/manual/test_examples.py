@@ -8,11 +8,12 @@ import json
 import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from commands import quoth_here, quoth_json
-from manual_checks import NOT_RUN, NOT_RUN_BLOCKS, check_quoth, command_name
+from manual_checks import NOT_RUN, NOT_RUN_BLOCKS, check_quoth, command_name, without_slurm
 from manual_pages import PAGES, ROOT, SHELLS, blocks, inline_code
 from manual_terminal import plain
 from mcp import Client, StdioServerParameters
@@ -45,7 +46,7 @@ SHOWN_IN_BLOCKS = {
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
-def test_a_pages_blocks(page, terminal, example_library):
+def test_a_pages_blocks(page, terminal, example_library, monkeypatch):
     if page in ADDED_FIRST:
         quoth_here("add", *ADDED_FIRST[page], "--no-slides")
     elif not any("quoth add " in block.text for block in blocks(page)):
@@ -55,19 +56,22 @@ def test_a_pages_blocks(page, terminal, example_library):
         if block.language in SHELLS:
             terminal.run_all(block.commands())
         elif block.language == "python":
-            exec(block.text, names)
+            if "dask_jobqueue" in block.text:
+                monkeypatch.setitem(sys.modules, "dask_jobqueue", without_slurm(terminal.scheduler))
+            exec(terminal.localised(block.text), names)
+            assert not getattr(names.get("report"), "failed", ())
         elif block.language == "toml":
             Path("example.toml").write_text(block.text, "utf-8")
             quoth_here("domain", "check", "example.toml")
         elif block.language == "json":
-            use_json(block.text)
+            use_json(terminal.localised(block.text))
         else:
             assert block.language in NOT_RUN_BLOCKS
 
 
 def use_json(text):
     if "mcpServers" in text:
-        (server,) = json.loads(text.replace("/path/to/signals/", ""))["mcpServers"].values()
+        (server,) = json.loads(text)["mcpServers"].values()
         assert asyncio.run(listed_by(StdioServerParameters(**server, env=dict(os.environ))))
         return
     Path("example/documents").mkdir(parents=True, exist_ok=True)

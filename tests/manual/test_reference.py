@@ -8,7 +8,8 @@ import pytest
 from manual_checks import COMMANDS
 from manual_pages import ROOT, inline_code
 
-from quoth import Library
+import quoth
+from quoth import Library, errors
 from quoth.mcp import create_server
 from quoth.web.access import Access
 from quoth.web.app import create_app
@@ -40,6 +41,11 @@ def test_a_method_of_the_library_and_its_parameters(name):
     shown = next(code for code in inline_code("docs/python.md") if code.startswith(f"{name}("))
     parameters = [each for each in inspect.signature(getattr(Library, name)).parameters if each != "self"]
     assert re.findall(r"[(,] ?\**(\w+)", shown) == parameters
+
+
+def test_the_errors():
+    names = {name for name in vars(errors) if name.endswith("Error")}
+    assert names <= set(inline_code("docs/python.md")) and names <= set(quoth.__all__)
 
 
 def test_the_routes(library):
