@@ -99,7 +99,7 @@ def lectures(tmp_path_factory, talk):
     """A course with notes, captions, and a recording of several windows."""
     folder = tmp_path_factory.mktemp("lectures")
     paused = joined(tmp_path_factory.mktemp("part") / "part.wav", talk, (SILENCE, 1))
-    ffmpeg(folder / "long.flac", "-stream_loop", 15, "-i", paused)
+    ffmpeg(folder / "long.flac", "-stream_loop", 8, "-i", paused)
     (folder / "notes.md").write_text("The library has a garden.")
     (folder / "walrus.srt").write_text(srt("The walrus has two tusks."))
     return folder

@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ from commands import quoth
 
 from quoth import UsageError, progress
 from quoth.errors import ClusterError
+from quoth.ingest import cluster_connection
 
 
 @pytest.fixture
@@ -22,10 +24,22 @@ def test_an_unreachable_scheduler_is_one_line_and_changes_nothing(library, capti
     assert f"No Dask scheduler answers at {nowhere}" in line and not library.sources()
 
 
-@pytest.mark.parametrize("address", ["", "8786", "127.0.0.1", "tcp://", "127.0.0.1:99999", "127.0.0.1:1 2"])
+@pytest.mark.parametrize(
+    "address", ["", "8786", "127.0.0.1", "http://127.0.0.1:1", "127.0.0.1:99999", "127.0.0.1:1 2"]
+)
 def test_a_malformed_address_is_wrong_usage(library, captions, address):
     with pytest.raises(UsageError, match="not the address of a scheduler"):
         library.add(captions, cluster=address)
+
+
+def test_a_server_that_is_no_scheduler_is_not_waited_for(library, captions, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster_connection, "GREETING_S", 0.2)
+    with (
+        socket.create_server(("127.0.0.1", 0)) as silent,
+        pytest.raises(ClusterError, match="No Dask scheduler"),
+    ):
+        library.add(captions, cluster=f"127.0.0.1:{silent.getsockname()[1]}")
 
 
 def test_the_missing_extra_is_named(library, captions, nowhere, monkeypatch):

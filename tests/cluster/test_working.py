@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
@@ -11,7 +12,7 @@ from commands import quoth
 from recordings import GERMAN, ffmpeg, generated
 
 from quoth import Library, progress
-from quoth.ingest import screen
+from quoth.ingest import cluster_worker, screen
 from quoth.ingest.journal import StoredJournal
 from quoth.models.text import TextModel
 from quoth.speech.recogniser import Recogniser
@@ -103,9 +104,21 @@ def test_workers_do_all_that_models_do_and_the_library_equals_a_local_one(
     assert set(cluster.client.run(lambda: os.environ["QUOTH_THREADS"]).values()) == {"1"}
 
 
-def test_a_worker_that_is_killed_loses_nothing(cluster, library, lectures, unbroken, recorded):
-    cluster.client.wait_for_workers(2, timeout=60)
-    pids = cluster.client.run(os.getpid)
+def test_a_worker_that_is_killed_loses_nothing(cluster, library, lectures, unbroken, recorded, tmp_path):
+    def stall_once():
+        """Whichever worker hears the first window stays in the middle of its task."""
+        record = cluster_worker._RelayedJournal.record
+
+        def stalling(*arguments):
+            record(*arguments)
+            if not (tmp_path / "stalled").exists():
+                (tmp_path / "stalled").touch()
+                time.sleep(60)
+
+        cluster_worker._RelayedJournal.record = stalling
+        return os.getpid()
+
+    pids = cluster.client.run(stall_once)
 
     def kill():
         if len(recorded) == 1:
@@ -115,12 +128,12 @@ def test_a_worker_that_is_killed_loses_nothing(cluster, library, lectures, unbro
     recorded.then = kill
     assert not library.add(lectures, model="tiny", cluster=cluster.address).failed
     assert library.transcript("long").words == unbroken
-    assert sorted(recorded) == list(range(len(recorded)))
+    assert len(recorded) > 1 and sorted(recorded) == list(range(len(recorded)))
 
 
 def test_here_and_there_go_on_from_each_other(cluster, library, lectures, unbroken, recorded):
     def interrupt():
-        if len(recorded) in (2, 4):
+        if len(recorded) in (1, 2):
             raise KeyboardInterrupt
 
     recorded.then = interrupt
@@ -128,20 +141,22 @@ def test_here_and_there_go_on_from_each_other(cluster, library, lectures, unbrok
         with pytest.raises(KeyboardInterrupt):
             library.add(lectures, model="tiny", cluster=address)
     library.add(lectures, model="tiny")
-    assert len(recorded) > 4 and sorted(recorded) == list(range(len(recorded)))
+    assert len(recorded) > 2 and sorted(recorded) == list(range(len(recorded)))
     assert library.transcript("long").words == unbroken
 
 
 def test_a_client_that_is_killed_stops_the_workers(cluster, course, lectures, tmp_path):
-    ffmpeg(course / "hours.flac", "-stream_loop", 19, "-i", lectures / "long.flac", "-compression_level", 0)
-    command = [sys.executable, "-m", "quoth", "add", course, "--model", "tiny", "--cluster", cluster.address]
-    with subprocess.Popen([*command, "--library", tmp_path], stderr=subprocess.PIPE, text=True) as adding:
-        assert "Transcribing 1 file on the cluster\n" in adding.stderr
+    ffmpeg(course / "long.wav", "-stream_loop", 9, "-i", lectures / "long.flac")
+    options = "--model", "tiny", "--no-slides", "--cluster", cluster.address, "--library", tmp_path
+    with subprocess.Popen([sys.executable, "-m", "quoth", "add", course, *options]) as adding:
+        while not any(cluster.client.run(lambda: "quoth-speech" in str(threading.enumerate())).values()):
+            assert adding.poll() is None
+            time.sleep(0.05)
         adding.kill()
     while executing(cluster):
-        time.sleep(0.1)
-    sent = [ticket for _, (ticket, _) in cluster.client.get_events("quoth")]
-    assert sent.count(sent[-1]) < 30  # Of about 100 windows.
+        time.sleep(0.05)
+    tickets = [ticket for _, (ticket, _) in cluster.client.get_events("quoth")]
+    assert tickets.count(tickets[-1]) < 12  # Of about 30 windows.
 
 
 def test_a_file_that_workers_do_not_see_as_it_is_fails_alone_and_keeps_its_words(

@@ -60,6 +60,13 @@ def test_no_finished_window_is_decoded_again(library, lectures, unbroken, record
     assert library.transcript("long").words == unbroken
 
 
+def test_going_on_does_not_read_the_files_again_for_their_digests(library, lectures, recorded, monkeypatch):
+    with pytest.raises(KeyboardInterrupt):
+        library.add(lectures, model="tiny")
+    monkeypatch.delattr("hashlib.file_digest")
+    assert library.add(lectures, model="tiny").added
+
+
 def test_windows_heard_with_another_vocabulary_are_not_used(library, lectures, course, recorded):
     with pytest.raises(KeyboardInterrupt):
         library.add(lectures, model="tiny")

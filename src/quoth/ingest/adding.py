@@ -12,7 +12,6 @@ from quoth.ingest.jobs import Job, LocalWorker, Prepared, Work, WorkerError, Wor
 from quoth.ingest.journal import StoredJournal
 from quoth.ingest.planning import Plan, Task
 from quoth.ingest.settings import Settings
-from quoth.ingest.shelf import Shelf
 from quoth.ingest.turns import turn
 from quoth.ingest.video_slides import VideoSlides
 from quoth.ingest.vocabulary import Vocabulary
@@ -53,8 +52,7 @@ class Adding:
     def run(self, found: Found) -> AddReport:
         # A wrong address must show before anything is changed.
         with _workers(self._settings) as self._workers:
-            shelf = Shelf(self._database, self._sources, self._tables)
-            self._plan = plan = Plan(shelf, self._sources, self._settings, found)
+            self._plan = plan = Plan(self._database, self._sources, self._tables, self._settings, found)
             self._add_tables(task for task in plan.tasks if not task.version.item.kind.has_words)
             with_words = [task for task in plan.tasks if task.version.item.kind.has_words]
             unheard = [task for task in with_words if task.version.item.needs_hearing]

@@ -4,11 +4,11 @@ import logging
 import operator
 import pkgutil
 import re
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -17,10 +17,12 @@ from quoth.errors import ClusterError, UsageError
 
 CONNECT_S = 3
 """Enough for a scheduler that was started a moment ago."""
+GREETING_S = 10
+"""For whatever has accepted the connection to show that it is a scheduler."""
 REPLY_S = 60
 """A scheduler that is silent for this long has hung, or its network is down."""
 
-_ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})/?", re.ASCII)
+_ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?)://)?(?:[\w.-]+|\[[\da-fA-F:.]+\]):(?P<port>\d{1,5})/?", re.ASCII)
 _LAST_PORT = 65_535
 _LOGGERS = ("distributed", "distributed.client", "distributed.gc", "tornado.application")
 
@@ -94,22 +96,39 @@ def connected(address: str) -> Iterator[Connection]:
         raise UsageError(f'"{address}" is not the address of a scheduler, such as tcp://node1:8786.')
     if not find_spec("distributed"):
         raise UsageError("A cluster needs the cluster extra: in a clone, pip install '.[cluster]'")
-    distributed: Any = import_module("distributed")  # Little of its client is typed.
+    from distributed import Client
+
+    class Unfinalised(Client):
+        def __del__(self) -> None:
+            """Dask's own stalls and prints a traceback if the client never started."""
 
     with _quiet():
-        try:
-            client = distributed.Client(address, timeout=CONNECT_S, set_as_default=False, name="quoth")
-        except OSError as error:
-            raise ClusterError(
-                f"No Dask scheduler answers at {address}. Is `dask scheduler` running there?"
-            ) from error
-        except Exception as error:  # An unknown protocol, TLS without its files, or some other server.
-            raise ClusterError(f"Cannot use a scheduler at {address}: {error}") from error
+        client = _client(Unfinalised, address)
         try:
             yield Connection(client, address)
         finally:
             with suppress(Exception):
                 client.close(timeout=CONNECT_S)
+
+
+def _client(connect: Callable[..., Any], address: str) -> Any:
+    """On another thread, as Dask waits for ever for a server of another kind, such as its own dashboard."""
+    made: Future[Any] = Future()
+
+    def make() -> None:
+        try:
+            made.set_result(connect(address, timeout=CONNECT_S, set_as_default=False, name="quoth"))
+        except Exception as error:
+            made.set_exception(error)
+
+    threading.Thread(target=make, name="quoth-connect", daemon=True).start()
+    try:
+        return made.result(GREETING_S)
+    except OSError as error:
+        hint = "Give the address that `dask scheduler` printed, usually with port 8786."
+        raise ClusterError(f"No Dask scheduler answers at {address}. {hint}") from error
+    except Exception as error:  # Such as TLS without its files.
+        raise ClusterError(f"Cannot use a scheduler at {address}: {error}") from error
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Deciding what an `add` has to do, and keeping the tally of what came of it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +14,12 @@ from quoth.ingest.shelf import Shelf
 from quoth.ingest.twins import lesser_twins
 from quoth.ingest.versions import Version
 from quoth.source import AddReport, Kind, Source, State
+from quoth.store.database import Database
 from quoth.store.sources import SourceStore
+from quoth.tables.catalogue import Tables
+
+PLACED_AT_ONCE = 500
+"""Files to a transaction: each waits for the disk, and other writers wait for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +30,17 @@ class Task:
 
 
 class Plan:
-    def __init__(self, shelf: Shelf, sources: SourceStore, settings: Settings, found: Found) -> None:
-        self._shelf, self._sources, self._settings = shelf, sources, settings
+    def __init__(
+        self, database: Database, sources: SourceStore, tables: Tables, settings: Settings, found: Found
+    ) -> None:
+        self._shelf, self._sources, self._settings = Shelf(database, sources, tables), sources, settings
         self._failed, self._skipped, self._missing = [*found.failed], [*found.skipped], list[Source]()
         self.added: list[int] = []
         self.unchanged: list[int] = []
         self.slides_read: list[int] = []
         self.versions = self._inspect(found.items)
-        self.tasks = self._tasks()
+        self.tasks: list[Task] = []
+        self._place_all(database)
 
     def without_captions(self, task: Task, error: SourceError) -> Task | None:
         """What is left to do for a file that could not be read: hearing it, if it is a recording."""
@@ -119,23 +127,28 @@ class Plan:
                     twins[lesser] = better
         return twins
 
-    def _tasks(self) -> list[Task]:
+    def _place_all(self, database: Database) -> None:
         self._shelf.follow_renames(self.versions)
         digests = {version.item.path: version.digest for version in self.versions}
-        tasks: list[Task] = []
         planned: dict[str, int] = {}
         # Known files first: of two copies, the one that the library has must not look like the new one.
-        for version in sorted(self.versions, key=lambda version: not self._sources.at(version.item.path)):
-            here = self._sources.at(version.item.path)
-            if version.digest in planned and not (here and here.is_curated):
-                if here:
-                    self._shelf.remove(here)
-                self.unchanged.append(planned[version.digest])
-                continue
-            source, is_current = self._shelf.place(version, digests)
-            if is_current and not (source.path == version.item.path and self._settings.outdate(source)):
-                self.unchanged.append(source.id)
-            else:
-                tasks.append(Task(source, version))
-                planned[version.digest] = source.id
-        return tasks
+        versions = sorted(self.versions, key=lambda version: not self._sources.at(version.item.path))
+        for first in range(0, len(versions), PLACED_AT_ONCE):
+            with database.writing():
+                for version in versions[first : first + PLACED_AT_ONCE]:
+                    self._place(version, digests, planned)
+
+    def _place(self, version: Version, digests: Mapping[Path, str], planned: dict[str, int]) -> None:
+        """`planned` has the source of each task so far, by its digest."""
+        here = self._sources.at(version.item.path)
+        if version.digest in planned and not (here and here.is_curated):
+            if here:
+                self._shelf.remove(here)
+            self.unchanged.append(planned[version.digest])
+            return
+        source, is_current = self._shelf.place(version, digests)
+        if is_current and not (source.path == version.item.path and self._settings.outdate(source)):
+            self.unchanged.append(source.id)
+        else:
+            self.tasks.append(Task(source, version))
+            planned[version.digest] = source.id
