@@ -20,6 +20,7 @@ from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probab
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.suites import SUITES, WEIGHTS
 from quoth.store.database import Database
+from quoth.store.sources import SourceStore
 
 ANSWERABLE_DECLINED = 0.085
 SHARPNESS = 60
@@ -98,12 +99,13 @@ def answered(suite, data, prepared):
     for course in CALIBRATION[suite.name]:
         with Library(prepared / f"{course}.quoth") as library:
             library.add(*documents(course, data, prepared))
-            database, sources = Database(library.folder), library.sources()
-            Indexer(database).embed_missing(sources, suite)
+            database = Database(library.folder)
+            corpus = SourceStore(database).corpus()
+            Indexer(database).embed_missing(corpus, suite)
             lectures = Lectures(database)
             for row in labelled(course, library):
-                for language, question in wordings(row, sources[0].language, suite).items():
-                    found = lectures.read(*lectures.retrieve(question, language, sources, suite, 3), suite, 3)
+                for language, question in wordings(row, corpus.languages()[0], suite).items():
+                    found = lectures.read(*lectures.retrieve(question, language, corpus, suite, 3), suite, 3)
                     yield {"name": course, "golds": row["golds"], "candidates": found}
 
 

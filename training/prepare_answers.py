@@ -12,13 +12,15 @@ import numpy as np
 from courses import CALIBRATION, HERE, documents
 
 from quoth import Library
+from quoth.lectures import bm25
 from quoth.lectures.indexing import passages
-from quoth.lectures.retrieval import Retriever
+from quoth.lectures.retrieval import standardised
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, SUITES
 from quoth.sources.json_lines import read_rows
 from quoth.store.database import Database
-from quoth.store.passages import first_id
+from quoth.store.passages import PassageStore, first_id
+from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.transcript import text_of
 
@@ -76,18 +78,20 @@ def wordings(row, language, suite):
 
 
 def prepare(suite, library, rows):
-    database, sources = Database(library.folder), library.sources()
-    ids = []
+    database, sources = Database(library.folder), sorted(library.sources(), key=lambda source: source.id)
+    corpus, ids = SourceStore(database).corpus(), []
     for source in sources:
         runs = passages(WordStore(database).sentences(source.id))
         ids += range(first_id(source.id), first_id(source.id) + len(runs))
     questions, is_common = [], suite.model("embedder").knows
     for row in rows:
         for language, wording in wordings(row, sources[0].language, suite).items():
-            question = Speller(database).reworded(wording, language, sources, is_common)
-            bm25, known = Retriever(database).by_words(question, language, sources, np.array(ids))
-            best = np.argsort(-bm25)[:KEPT_BM25]
-            found = {"bm25": [best.tolist(), bm25[best].tolist(), float(np.median(bm25))], "known": known}
+            question = Speller(database).reworded(wording, language, corpus, is_common)
+            stems = bm25.stems_of(question, language, corpus.languages())
+            scores, known = bm25.scores(PassageStore(database), stems, np.array(ids))
+            scores = standardised(scores)
+            best = np.argsort(-scores)[:KEPT_BM25]
+            found = {"bm25": [best.tolist(), scores[best].tolist(), float(np.median(scores))], "known": known}
             questions.append({"question": question, "golds": row["golds"], **found})
     sentences = {
         source.id: [

@@ -1,6 +1,6 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -17,7 +17,7 @@ from quoth.ingest.settings import Settings
 from quoth.ingest.vocabulary import Vocabulary
 from quoth.language.detect import language_code
 from quoth.language.terms import tokens
-from quoth.lectures import scope, shown
+from quoth.lectures import scope
 from quoth.lectures.scope import Scope, SourceRef
 from quoth.source import AddReport, CheckReport, Kind, Source, State
 from quoth.speech.names import DEFAULT_MODEL
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from quoth.lectures.correcting import Corrector
     from quoth.sources.audio import Samples
     from quoth.speech.recogniser import Recogniser
+    from quoth.store.corpus import Corpus
 
 LONGEST_QUESTION = 1000
 """Characters."""
@@ -76,16 +77,20 @@ class Library:
         slides: bool = True,
         background: bool = False,
         cluster: str | None = None,
+        multilingual: bool = False,
     ) -> AddReport:
         """Add files and folders, doing only what changed. A file that fails is in the report's `failed`.
 
         `model` and `exact` choose the recogniser; recordings that another one heard are heard again.
         `slides` are read off videos where the ocr extra is installed. With `background`, transcribing gives
         way to other work. `cluster` is the address of a Dask scheduler whose workers transcribe and embed.
+        `multilingual` indexes every source for questions in other languages, however large the library.
         """
         from quoth.ingest.discovery import discover
 
-        settings = Settings(model, language_code(language), exact, encoding, slides, background, cluster)
+        settings = Settings(
+            model, language_code(language), exact, encoding, slides, background, cluster, multilingual
+        )
         return self._adding(settings).run(discover(map(Path, paths), settings.language))
 
     def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:
@@ -123,22 +128,15 @@ class Library:
         language = language_code(language)
         if not 1 <= top <= MOST_ANSWERS:
             raise UsageError(f"Ask for 1 to {MOST_ANSWERS} answers.")
-        sources = self.sources(within, published_only=published_only)
-        searched = _searched(sources)
-        if tables := _tables(sources):
+        corpus = self._corpus(within, published_only)
+        if tables := corpus.tables():
             rows = self.tables.answer(question, now=now or datetime.now(), language=language, sources=tables)
             if rows:
-                return Reply(question, True, (rows,), searched)
-        if not (quotable := self._sources.with_words(sources)):
-            return Reply(question, False, (), searched)
-        trained = Path(reader) if reader else None
-        reply = shown.answer(
-            question,
-            quotable,
-            top,
-            lambda some: self._lectures.answer(question, some, top, language, trained),
-        )
-        return replace(reply, searched=searched)
+                return Reply(question, True, (rows,), corpus.searched())
+        if not (quotable := corpus.quotable()):
+            return Reply(question, False, (), corpus.searched())
+        reply = self._lectures.answer(question, quotable, top, language, Path(reader) if reader else None)
+        return replace(reply, searched=corpus.searched())
 
     def hear(
         self,
@@ -158,7 +156,7 @@ class Library:
             )
         asked = language_code(language)
         languages = [asked] if asked else self.languages()
-        expects = partial(self.tables.expects, sources=_tables(self.sources(published_only=published_only)))
+        expects = partial(self.tables.expects, sources=self._corpus(None, published_only).tables())
         heard = self._recogniser.hear(
             audio, languages, self._vocabulary.lexicon(published_only), expects
         ).text
@@ -174,25 +172,28 @@ class Library:
 
         query = phrases.Query(_checked(words, "search"))
         with self._database.reading():
-            sources = self._sources.with_words(self.sources(within, published_only=published_only))
-            return list(islice(phrases.search(self._database, query, sources), limit))
+            corpus = self._corpus(within, published_only).quotable()
+            return list(islice(phrases.search(self._database, query, corpus), limit))
 
     def searched(self, within: Scope = None, *, published_only: bool = False) -> tuple[int, int] | None:
         """How many sources can be searched, and how many there are, while some are unfinished or failed."""
-        return _searched(self.sources(within, published_only=published_only))
+        return self._corpus(within, published_only).searched()
 
     def sources(self, within: Scope = None, *, published_only: bool = False) -> list[Source]:
         """In the order of their names. A scope that matches nothing is an `UnknownSourceError`."""
-        return scope.within([s for s in self._sources.all() if s.published or not published_only], within)
+        if within is None:
+            return [source for source in self._sources.all() if source.published or not published_only]
+        return self._sources.some(scope.chosen(self._sources, within, published_only))
 
     def source(self, source: SourceRef, *, published_only: bool = False) -> Source:
-        return scope.one(self.sources(published_only=published_only), source)
+        return scope.one(self._sources, source, published_only)
 
     def transcript(self, source: SourceRef, *, on_screen: bool = False) -> Transcript:
         """A source's words, as corrected. With `on_screen`, those that its video shows, if any."""
         with self._database.reading():
             found = self._transcribed(source)
-            if not (read := self._sources.screens().get(found.id) if on_screen else found):
+            screen_id = self._sources.screen_of(found.id) if on_screen else None
+            if not (read := screen_id and self._sources.get(screen_id) if on_screen else found):
                 return Transcript(())
             words = words_of(self._words.sentences(read.id))
         return Transcript(words, read.language, found.duration, read.warnings)
@@ -285,17 +286,21 @@ class Library:
 
     def languages(self) -> list[str]:
         """Those of the sources, and those in which the tables can be asked."""
-        spoken = [s.language for s in self._sources.with_words(self.sources()) if s.language]
+        spoken = filter(None, self._corpus().quotable().languages())
         return list(dict.fromkeys([*spoken, *self.tables.languages()]))
 
     def prepare(self) -> None:
         """Fetch and load the models that questions will need, so that the first is as quick as the rest."""
-        if quotable := self._sources.with_words(self.sources()):
+        if quotable := self._corpus().quotable():
             self._lectures.prepare(quotable)
         if self.tables.languages():
             from quoth.tables.meaning import embedder
 
             embedder()
+
+    def _corpus(self, within: Scope = None, published_only: bool = False) -> "Corpus":
+        corpus = self._sources.corpus().published() if published_only else self._sources.corpus()
+        return corpus if within is None else corpus.among(scope.chosen(self._sources, within, published_only))
 
     def _transcribed(self, source: SourceRef) -> Source:
         found = self.source(source)
@@ -329,15 +334,6 @@ class Library:
         from quoth.speech.recogniser import Recogniser
 
         return Recogniser()
-
-
-def _tables(sources: Iterable[Source]) -> list[int]:
-    return [source.id for source in sources if source.state is State.READY and not source.kind.has_words]
-
-
-def _searched(sources: Collection[Source]) -> tuple[int, int] | None:
-    ready = sum(source.state is State.READY for source in sources)
-    return (ready, len(sources)) if ready < len(sources) else None
 
 
 def _checked(text: str, what: str) -> str:

@@ -1,15 +1,11 @@
-from pathlib import Path
-
 import pytest
 
 from quoth.lectures.scope import matching, mentioned
-from quoth.source import Kind, Source, State
+from quoth.store.sources import Named
 
 
 def sources(*names):
-    return [
-        Source(at, name, Path("/courses", name), Kind.CAPTIONS, State.READY) for at, name in enumerate(names)
-    ]
+    return [Named(at, name, f"/courses/{name}") for at, name in enumerate(names)]
 
 
 COURSE = sources(
@@ -43,22 +39,21 @@ def test_a_pattern_picks_folders_and_recordings(pattern, expected):
         ("what is a pole in lecture 1b", "what is a pole", [1]),
         ("poles from week 10", "poles", [2]),
         ("Was ist ein Pol in Vorlesung 10", "Was ist ein Pol", [3]),
-        ("poles in lecture 1 or 7", "poles in lecture 1 or 7", [0, 1, 2, 3]),
+        ("poles in lecture 1 or 7", "poles in lecture 1 or 7", None),
         ("what is a pole in lecture 99", "what is a pole", []),
-        ("what is a pole in chapter 3", "what is a pole in chapter 3", [0, 1, 2, 3]),
+        ("what is a pole in chapter 3", "what is a pole in chapter 3", None),
     ],
 )
 def test_a_question_can_name_its_lecture(question, rest, expected):
-    asked, scoped = mentioned(question, COURSE)
-    assert (asked, [source.id for source in scoped]) == (rest, expected)
+    assert mentioned(question, lambda: COURSE) == (rest, expected)
 
 
 def test_files_that_only_begin_with_a_number_are_lectures():
-    assert [s.id for s in mentioned("poles in lecture 2", sources("01-intro.mp4", "02-poles.mp4"))[1]] == [1]
+    assert mentioned("poles in lecture 2", lambda: sources("01-intro.mp4", "02-poles.mp4"))[1] == [1]
 
 
 def test_dates_ids_and_inner_numbers_are_not_lecture_numbers():
     course = sources(
         "video1234567.mp4", "Lecture 2024-03-01.mp4", "lecture1/video2.mp4", "Lecture - 2.mp4", "02-poles.mp4"
     )
-    assert [source.id for source in mentioned("poles in lecture 2", course)[1]] == [3, 4]
+    assert mentioned("poles in lecture 2", lambda: course)[1] == [3, 4]

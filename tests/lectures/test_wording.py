@@ -3,6 +3,7 @@ from caption_files import srt
 
 from quoth.language.detect import detect
 from quoth.lectures.spelling import Speller
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
 
 
@@ -28,6 +29,9 @@ def test_names_and_symbols_do_not_make_a_question_foreign(question, language):
     ("typed", "reworded"),
     [
         ("what is an exothremic reaction", "what is an exothermic reaction"),
+        ("what is an exotermic reaction", "what is an exothermic reaction"),
+        ("what is an exothermic reacttion", "what is an exothermic reaction"),
+        ("what is an areaction", "what is an areaction"),
         ("what is an endothermic reaction", "what is an endothermic reaction"),
         ("what is an alkyne", "what is an alkyne"),
         ("what does * mean", "what does * (asterisk) mean"),
@@ -36,8 +40,8 @@ def test_names_and_symbols_do_not_make_a_question_foreign(question, language):
 def test_slips_are_corrected_but_other_terms_are_not(library, course, typed, reworded):
     (course / "talk.srt").write_text(srt("Burning an alkene is an exothermic reaction."))
     library.add(course)
-    speller = Speller(Database(library.folder))
-    assert speller.reworded(typed, "en", library.sources(), is_common=lambda _: False) == reworded
+    database = Database(library.folder)
+    assert Speller(database).reworded(typed, "en", Corpus.of(database), is_common=lambda _: False) == reworded
 
 
 def test_spanish_is_found_without_its_accents(library, course):

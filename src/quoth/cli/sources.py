@@ -45,11 +45,14 @@ def add(
         str | None,
         typer.Option(metavar="ADDRESS", help="A Dask scheduler, whose workers transcribe and embed."),
     ] = None,
+    multilingual: Annotated[
+        bool, typer.Option("--multilingual", help="Index even a large library for questions in any language.")
+    ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Go on adding what arrives, until Ctrl-C.")] = False,
 ) -> None:
     """Add recordings, captions, slides, text and tables. Adding again does only what changed."""
     options: dict[str, Any] = {"model": model, "language": language, "exact": exact, "encoding": encoding}
-    options |= {"slides": slides, "cluster": cluster}
+    options |= {"slides": slides, "cluster": cluster, "multilingual": multilingual}
     try:
         with Library(library) as opened:
             if watch:

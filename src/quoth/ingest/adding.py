@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.metadata import version as installed_version
+from math import inf
 
 from quoth.errors import SourceError
 from quoth.ingest import screen
@@ -15,8 +16,8 @@ from quoth.ingest.settings import Settings
 from quoth.ingest.turns import turn
 from quoth.ingest.video_slides import VideoSlides
 from quoth.ingest.vocabulary import Vocabulary
-from quoth.lectures import anchoring
-from quoth.lectures.indexing import Indexed, Indexer
+from quoth.lectures import anchoring, sharding
+from quoth.lectures.indexing import MOST_EMBEDDED_UNASKED, Indexed, Indexer
 from quoth.lectures.revising import Revised
 from quoth.lectures.suites import MULTILINGUAL
 from quoth.source import AddReport, Kind, State
@@ -61,8 +62,11 @@ class Adding:
             self._read_screens()
             if unheard:
                 self._transcribe(unheard)
-            if (plan.added or plan.slides_read) and self._overview.language_count() > 1:
-                self._index_across_languages()
+            if self._settings.multilingual:
+                self._index_across_languages(inf)
+            elif (plan.added or plan.slides_read) and len(self._sources.corpus().quotable().languages()) > 1:
+                self._index_across_languages(MOST_EMBEDDED_UNASKED)
+        sharding.update(self._database)
         return plan.report()
 
     def _add_tables(self, tasks: Iterable[Task]) -> None:
@@ -144,8 +148,8 @@ class Adding:
                     else:
                         self._store(task, outcome, settings.recogniser)
 
-    def _index_across_languages(self) -> None:
-        lacking = self._indexer.lacking(self._sources.with_words(self._sources.all()), MULTILINGUAL)
+    def _index_across_languages(self, most_passages: float) -> None:
+        lacking = self._indexer.lacking(self._sources.corpus().quotable(), MULTILINGUAL, most_passages) or []
         jobs = (Job(Work.EMBED, source, None, self._indexer.held(source, words=True)) for source in lacking)
         for job, outcome in self._workers.prepare(jobs, len(lacking)):
             vectors = outcome.vectors if isinstance(outcome, Prepared) else None

@@ -8,6 +8,7 @@ import numpy as np
 from quoth import progress
 from quoth.errors import LibraryError
 from quoth.language.terms import terms
+from quoth.lectures import sharding
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.revising import Revised
 from quoth.lectures.suites import suite_for
@@ -16,7 +17,9 @@ from quoth.source import CheckReport, Kind, Source, State
 from quoth.store import integrity
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
+from quoth.store.shards import ShardStore
 from quoth.store.sources import SourceStore
+from quoth.store.vectors import VectorStore
 from quoth.store.words import WordStore
 
 LENGTH_TOLERANCE = 0.01
@@ -44,6 +47,7 @@ class Checking:
                 track(done, len(sources))
                 self._check(source)
             track(len(sources), len(sources))
+            self._check_shards()
             self._problems += filter(None, map(_problem, self._sources.all()))
         return CheckReport(tuple(self._repaired), tuple(self._problems))
 
@@ -87,6 +91,16 @@ class Checking:
             Indexer(self._database).refresh(source.id, anew=True)
             self._repaired.append(f"The index of {name} was built again.")
 
+    def _check_shards(self) -> None:
+        shards = ShardStore(self._database)
+        for shard in shards.all():
+            if not shards.content(shard):
+                shards.drop(shard)
+                self._repaired.append(
+                    f"The index file {shard.file} was damaged or gone, and was built again."
+                )
+        sharding.update(self._database)
+
     def _has_rows(self, source: Source) -> bool:
         return source.kind is not Kind.TABLE or integrity.has_all_rows(self._database, source.id)
 
@@ -104,13 +118,13 @@ class Checking:
         spans, texts = Indexer(self._database).cut(source, revised)
         try:
             stored = WordStore(self._database).sentences(source.id)
-            matrices = self._passages.source_vectors(source.id)
+            matrices = VectorStore(self._database).of_source(source.id)
         except _UNREADABLE:
             return False
         return (
             stored == revised.sentences
             and self._passages.spans(source.id) == spans
-            and self._passages.terms(source.id) == [terms(text, source.language or "") for text in texts]
+            and self._passages.terms(source.id) == [" ".join(terms(t, source.language or "")) for t in texts]
             and (not texts or suite_for(source.language).space in matrices)
             and all(
                 len(matrix) == len(texts) and np.allclose(np.linalg.norm(matrix, axis=1), 1, LENGTH_TOLERANCE)

@@ -15,6 +15,7 @@ class Settings:
     slides: bool = True
     background: bool = False
     cluster: str | None = None
+    multilingual: bool = False
 
     @property
     def recogniser(self) -> str:

@@ -1,26 +1,26 @@
 """A question to quotes: retrieve, rerank, read, choose."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from quoth.answer import SURE, Quote, Reply
+from quoth.errors import UsageError
 from quoth.language.detect import detect
 from quoth.language.terms import content_tokens, stem
-from quoth.lectures import choosing, reading, scope, windows
+from quoth.lectures import choosing, reading, scope, shown, windows
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.moments import CONTEXT_WORDS, descending, moment
 from quoth.lectures.retrieval import Hits, Retriever
 from quoth.lectures.spelling import Speller
-from quoth.lectures.suites import MULTILINGUAL, Suite, suite_for
+from quoth.lectures.suites import Suite, suite_for
 from quoth.lectures.trained_reader import read_with
 from quoth.models.runtime import workers
-from quoth.source import Source
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
+from quoth.store.sources import Named, SourceStore
 from quoth.store.words import WordStore
 
 OWN_WORDS_SHARE = 0.7
@@ -38,6 +38,7 @@ class _Found:
 class Lectures:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._sources = SourceStore(database)
         self._words = WordStore(database)
         self._passages = PassageStore(database)
         self._indexer = Indexer(database)
@@ -45,59 +46,68 @@ class Lectures:
         self._speller = Speller(database)
 
     def answer(
-        self,
-        question: str,
-        sources: Sequence[Source],
-        top: int,
-        language: str | None = None,
-        reader: Path | None = None,
+        self, question: str, corpus: Corpus, top: int, language: str | None = None, reader: Path | None = None
     ) -> Reply:
         """`reader` is a trained MatchLSTM, to use in place of the reranker and the default reader."""
-        asked, scoped = scope.mentioned(question, sources)
-        sources = scoped or sources
-        language = language or self._language_of(asked, sources)
-        results: list[_Found] = []
-        # Apart, because words in common would always favour the question's own language.
-        for own in (True, False):
-            group = [source for source in sources if (source.language == language) == own]
-            if group and (found := self._answer_from(asked, language, group, top, reader)):
-                results.append(found)
-                if found.covered and found.quotes[0].confidence >= SURE:
-                    break
-        results.sort(key=lambda found: (found.covered, found.quotes[0].confidence), reverse=True)
-        answered = bool(scoped and results and results[0].covered)
-        quotes = [quote for found in results for quote in found.quotes][:top]
-        return Reply(question, answered, tuple(descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
 
-    def index_across_languages(self, sources: Sequence[Source]) -> None:
-        if len({source.language for source in sources}) > 1:
-            self._indexer.embed_missing(sources, MULTILINGUAL)
+        def names() -> list[Named]:
+            wanted = set(corpus.ids.tolist())
+            return [source for source in self._sources.names() if source.id in wanted]
 
-    def prepare(self, sources: Sequence[Source]) -> None:
-        for suite in {suite_for(source.language) for source in sources}:
+        asked, named = scope.mentioned(question, names)
+        reply = shown.answer(
+            asked,
+            corpus.among(named) if named else corpus,
+            top,
+            lambda some: self._answer_in_any_language(asked, some, top, language, reader),
+        )
+        if named == []:  # There is no such lecture.
+            nearest = [each for each in reply.answers if isinstance(each, Quote)]
+            return Reply(question, False, tuple(descending(nearest, UNSURE_AT_MOST)))
+        return replace(reply, question=question)
+
+    def prepare(self, corpus: Corpus) -> None:
+        for suite in set(map(suite_for, corpus.languages())):
             suite.model("embedder")
             suite.model("reranker")
             suite.model("reader")
 
-    def _language_of(self, question: str, sources: Sequence[Source]) -> str:
-        spoken = [language or "" for language, _ in Counter(s.language for s in sources).most_common()]
+    def _answer_in_any_language(
+        self, question: str, corpus: Corpus, top: int, language: str | None, reader: Path | None
+    ) -> Reply:
+        language = language or self._language_of(question, corpus)
+        results: list[_Found] = []
+        # Apart, because words in common would always favour the question's own language.
+        for group in filter(None, corpus.by_language(language)):
+            suite = suite_for(language, *group.languages())
+            if not self._indexer.embed_missing(group, suite) and not any(each.covered for each in results):
+                raise UsageError(
+                    "This many English lectures are not indexed for questions in other languages. Ask in "
+                    "English, choose a course with --in, or index them with `quoth add --multilingual`."
+                )
+            if found := self._answer_from(question, language, group, suite, top, reader):
+                results.append(found)
+                if found.covered and found.quotes[0].confidence >= SURE:
+                    break
+        results.sort(key=lambda found: (found.covered, found.quotes[0].confidence), reverse=True)
+        answered = bool(results and results[0].covered)
+        quotes = [quote for found in results for quote in found.quotes][:top]
+        return Reply(question, answered, tuple(descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
+
+    def _language_of(self, question: str, corpus: Corpus) -> str:
+        spoken = corpus.languages()
         detected = detect(question, spoken)
         if detected in spoken:
             return detected
-        ids = [source.id for source in sources if source.language == spoken[0]]
-        known = [
-            self._passages.containing(stem(t, spoken[0]), ids, 1) for t in content_tokens(question, spoken[0])
-        ]
-        return spoken[0] if sum(map(bool, known)) >= OWN_WORDS_SHARE * len(known) else detected
+        usual, ids = spoken[0], corpus.by_language(spoken[0])[0].ids
+        known = [self._passages.containing(stem(t, usual), ids, 1) for t in content_tokens(question, usual)]
+        return usual if sum(map(bool, known)) >= OWN_WORDS_SHARE * len(known) else detected
 
     def _answer_from(
-        self, question: str, language: str, sources: Sequence[Source], top: int, reader: Path | None
+        self, question: str, language: str, corpus: Corpus, suite: Suite, top: int, reader: Path | None
     ) -> _Found | None:
-        suite = suite_for(language, *(source.language for source in sources))
-        self._indexer.embed_missing(sources, suite)
-        by_id = {source.id: source for source in sources}
         with self._database.reading():
-            question, hits = self.retrieve(question, language, sources, suite, top)
+            question, hits = self.retrieve(question, language, corpus, suite, top)
             if not hits:
                 return None
             if reader:
@@ -108,19 +118,19 @@ class Lectures:
             else:
                 fitted = choosing.calibration(suite.name)
                 covered, chosen = choosing.best(self.read(question, hits, suite, top), fitted, top)
-            return _Found(covered, [self._quote(by_id[each.source_id], each) for each in chosen[:top]])
+            return _Found(covered, list(map(self._quote, chosen[:top])))
 
-    def _quote(self, source: Source, chosen: choosing.Chosen) -> Quote:
-        words = chosen.words
+    def _quote(self, chosen: choosing.Chosen) -> Quote:
+        (source,), words = self._sources.some([chosen.source_id]), chosen.words
         around = self._words.overlapping(source.id, words.start - CONTEXT_WORDS, words.stop + CONTEXT_WORDS)
         return Quote(**asdict(moment(source, around, words)), confidence=chosen.confidence)
 
     def retrieve(
-        self, question: str, language: str, sources: Sequence[Source], suite: Suite, top: int
+        self, question: str, language: str, corpus: Corpus, suite: Suite, top: int
     ) -> tuple[str, Hits | None]:
         """The question as the models are to see it, and its passages."""
-        question = self._speller.reworded(question, language, sources, suite.model("embedder").knows)
-        return question, self._retriever.retrieve(question, language, sources, suite, at_least=3 * top)
+        question = self._speller.reworded(question, language, corpus, suite.model("embedder").knows)
+        return question, self._retriever.retrieve(question, language, corpus, suite, at_least=3 * top)
 
     def read(self, question: str, hits: Hits, suite: Suite, top: int) -> choosing.Candidates:
         """Every span that is read for the question, with its scores."""

@@ -11,19 +11,23 @@ from quoth import progress
 from quoth.language.terms import terms
 from quoth.lectures.revising import Revised
 from quoth.lectures.sentences import by_slide, parted
-from quoth.lectures.suites import SUITES, Suite, suite_for
+from quoth.lectures.suites import ENGLISH, SUITES, Suite, suite_for
 from quoth.models.checkpoint import Floats
 from quoth.source import Source, State
+from quoth.store.corpus import Corpus
 from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
 from quoth.store.sources import SourceStore
+from quoth.store.vectors import VectorStore
 from quoth.store.words import WordStore
 from quoth.transcript import Break, Seconds, Sentence
 
 PASSAGE_WORDS = 65
 """Short enough to be about one thing. Passages overlap by half, so that no thought is always cut."""
 EMBEDDED_AT_ONCE = 64
+MOST_EMBEDDED_UNASKED = 30_000
+"""Passages: about a hundred hours of lectures, which take a few minutes."""
 
 Vectors = dict[tuple[str, str], Floats]
 """By the model's space and the passage's text."""
@@ -118,6 +122,7 @@ class Indexer:
         self._words = WordStore(database)
         self._corrections = CorrectionStore(database)
         self._passages = PassageStore(database)
+        self._vectors = VectorStore(database)
         self._known = {} if known is None else known
         """The vectors that were embedded ahead, or that `index` has seen."""
 
@@ -126,7 +131,7 @@ class Indexer:
 
     def held(self, source: Source, *, words: bool) -> Held:
         sentences = self._words.original(source.id) if words and source.state is State.READY else ()
-        return Held(sentences, self._slide_changes(source), [*self._passages.source_vectors(source.id)])
+        return Held(sentences, self._slide_changes(source), [*self._vectors.of_source(source.id)])
 
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
@@ -138,7 +143,7 @@ class Indexer:
         """Only passages with a new text are embedded, unless the stored vectors are not to be trusted."""
         language = source.language or ""
         spans, texts = self.cut(source, revised)
-        stored = {} if anew else self._passages.source_vectors(source.id)
+        stored = {} if anew else self._vectors.of_source(source.id)
         old_texts = self._stored_texts(source.id) if stored else []
         vectors = {}
         for suite in suites_of(language, stored) if texts else ():
@@ -155,7 +160,7 @@ class Indexer:
             self._corrections.put_edits(source_id, revised.edits)
             self._passages.replace(source_id, indexed.spans, indexed.terms)
             for space, matrix in indexed.vectors.items():
-                self._passages.put_vectors(source_id, space, matrix)
+                self._vectors.put(source_id, space, matrix)
 
     def refresh(self, source_id: int, *, anew: bool = False) -> None:
         """Index a source's stored words again."""
@@ -168,21 +173,29 @@ class Indexer:
             if indexed:
                 self.store(indexed)
 
-    def embed_missing(self, sources: Iterable[Source], suite: Suite) -> None:
-        """English sources get multilingual vectors only when another language comes to need them."""
-        for source in self.lacking(sources, suite):
-            Indexer(self._database).embed(source, suite)  # Its vectors are not kept in memory.
+    def embed_missing(self, corpus: Corpus, suite: Suite) -> bool:
+        """English sources get multilingual vectors only when another language comes to need them.
 
-    def lacking(self, sources: Iterable[Source], suite: Suite) -> list[Source]:
-        embedded = self._passages.vector_ids(suite.space)
-        return [source for source in sources if source.id not in embedded]
+        False, with nothing done, if that is more than anybody would wait for.
+        """
+        lacking = self.lacking(corpus, suite, MOST_EMBEDDED_UNASKED)
+        for source in lacking or ():
+            Indexer(self._database).embed(source, suite)  # Its vectors are not kept in memory.
+        return lacking is not None
+
+    def lacking(self, corpus: Corpus, suite: Suite, most_passages: float) -> list[Source] | None:
+        """The sources without this suite's vectors, unless too much of them is English."""
+        ids = corpus.ids[~np.isin(corpus.ids, self._vectors.listing(suite.space, corpus.ids)["source"])]
+        if len(ids) and self._vectors.listing(ENGLISH.space, ids)["passages"].sum() > most_passages:
+            return None
+        return self._sources.some(ids.tolist())
 
     def embed(self, source: Source, suite: Suite) -> None:
         if texts := self._stored_texts(source.id):
             matrix = _embed(texts, suite, source.name, self._known)
             with self._database.writing():
                 if self._stored_texts(source.id) == texts:  # Nobody replaced them meanwhile.
-                    self._passages.put_vectors(source.id, suite.space, matrix)
+                    self._vectors.put(source.id, suite.space, matrix)
 
     def _slide_changes(self, source: Source) -> list[Seconds]:
         screen = self._sources.screen_of(source.id)

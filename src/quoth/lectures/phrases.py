@@ -1,16 +1,19 @@
 """Every moment at which given words, or a quoted phrase, were said."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import pairwise
 
 from quoth.answer import Moment
 from quoth.language.terms import stem, tokens, unaccented
 from quoth.lectures.moments import moment
 from quoth.lectures.sentences import by_slide
 from quoth.source import Source
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
-from quoth.store.passages import Passage, PassageStore
+from quoth.store.passages import POSITION_BITS, PassageStore
+from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.transcript import Sentence
 
@@ -19,6 +22,8 @@ TOGETHER_WORDS = 20
 WORDS_BEFORE = 5
 WORDS_AFTER = 12
 """Of its sentence, around a match: playing from the moment's start soon reaches the words."""
+MANY_PASSAGES = 5000
+"""If every term is in more, the sources are gone through one by one, so that a limit ends the work."""
 
 _QUOTED = re.compile('["“”„«»]([^"“”„«»]+)["“”„«»]')
 
@@ -30,6 +35,14 @@ class Query:
         self.phrases = [phrase for quoted in _QUOTED.findall(text) if (phrase := tokens(quoted))]
         self.loose = tokens(_QUOTED.sub(" ", text))
         self.tokens = [*self.loose, *(token for phrase in self.phrases for token in phrase)]
+
+    def terms(self, language: str) -> set[str]:
+        return {stem(token, language) for token in self.tokens}
+
+    def needed(self, language: str) -> set[str]:
+        """The terms, and each two that are neighbours in a phrase."""
+        pairs = (pair for phrase in self.phrases for pair in pairwise(stem(t, language) for t in phrase))
+        return self.terms(language) | set(map(" ".join, pairs))
 
     def matches(self, sentences: Sequence[Sentence], language: str) -> Iterator[range]:
         """The shortest ranges of words that hold every part, in order."""
@@ -59,31 +72,41 @@ class Query:
                     latest.clear()
 
 
-def search(database: Database, query: Query, sources: Sequence[Source]) -> Iterator[Moment]:
-    """In the order of `sources`, then of time."""
+def search(database: Database, query: Query, corpus: Corpus) -> Iterator[Moment]:
+    """In the order of the sources' names, then of time."""
     passages, words = PassageStore(database), WordStore(database)
-    found: dict[int, list[Passage]] = {}
-    for language in {source.language or "" for source in sources}:
-        rarest = min((stem(token, language) for token in query.tokens), key=passages.frequency)
-        spoken = [source.id for source in sources if (source.language or "") == language]
-        for source_id, group in groupby(
-            passages.containing(rarest, spoken), lambda passage: passage.source_id
-        ):
-            found[source_id] = list(group)
-    for source in sources:
-        for first, end in _stretches(found.get(source.id, []), TOGETHER_WORDS + len(query.tokens)):
+    rarest, candidates = {}, set[int]()
+    for language in corpus.languages():
+        source_ids = corpus.by_language(language)[0].ids
+        found = {term: passages.containing(term, source_ids, MANY_PASSAGES) for term in query.terms(language)}
+        term = rarest[language] = min(found, key=lambda term: (len(found[term]), -len(term)))
+        is_whole = len(found[term]) < MANY_PASSAGES
+        candidates.update(
+            (each >> POSITION_BITS for each in found[term]) if is_whole else source_ids.tolist()
+        )
+    for source in SourceStore(database).some(candidates):
+        language = source.language or ""
+        for first, end in _stretches(query, language, rarest[language], passages, source.id):
             for slide in by_slide(words.overlapping(source.id, first, end)):
                 yield from _moments(query, source, slide)
 
 
-def _stretches(passages: Sequence[Passage], margin: int) -> list[list[int]]:
-    """The passages with a margin, joined where they meet."""
+def _stretches(
+    query: Query, language: str, rarest: str, passages: PassageStore, source_id: int
+) -> list[list[int]]:
+    """The words worth reading: each passage with the rarest term and the others near, and a margin."""
+    texts, spans = passages.terms(source_id), passages.spans(source_id)
+    starts, stops = [span.start for span in spans], [span.stop for span in spans]
+    margin, needed = TOGETHER_WORDS + len(query.tokens), [f" {each} " for each in query.needed(language)]
     stretches: list[list[int]] = []
-    for passage in passages:
-        if stretches and passage.first_word - margin <= stretches[-1][1]:
-            stretches[-1][1] = passage.end_word + margin
-        else:
-            stretches.append([passage.first_word - margin, passage.end_word + margin])
+    for span, text in zip(spans, texts, strict=False):
+        if f" {rarest} " in f" {text} ":
+            first, end = span.start - margin, span.stop + margin
+            near = f" {' '.join(texts[bisect_right(stops, first) : bisect_left(starts, end)])} "
+            if all(each in near for each in needed):
+                if stretches and first <= stretches[-1][1]:
+                    first = stretches.pop()[0]
+                stretches.append([first, end])
     return stretches
 
 

@@ -1,22 +1,23 @@
 """The passages most like a question, by its words (BM25) and by its meaning (vectors)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from quoth.language.terms import content_tokens, stem
+from quoth.lectures import bm25
+from quoth.lectures.narrowing import Narrower
 from quoth.lectures.suites import Suite
 from quoth.models.checkpoint import Floats
-from quoth.source import Source
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
 from quoth.store.passages import Passage, PassageStore, first_id
+from quoth.store.vectors import VectorStore
 
 FEWEST_HITS = 16
-MOST_HITS = 28
 ONE_COURSE_PASSAGES = 2000
 """About seven hours. Each doubling beyond it brings more look-alikes, and so four more hits to rerank."""
+NARROWED_ABOVE = 10_000
+"""Passages, about 35 hours."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +34,9 @@ def standardised(scores: Floats) -> Floats:
     return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
 
 
-def best_rows(bm25: Floats, similarities: Floats, suite: Suite, count: int) -> tuple[list[int], list[float]]:
-    """The rows of the best passages, and their scores. `bm25` is standardised already."""
-    scores = suite.bm25_share * bm25 + (1 - suite.bm25_share) * standardised(similarities)
+def best_rows(by_words: Floats, cosines: Floats, suite: Suite, count: int) -> tuple[list[int], list[float]]:
+    """The rows of the best passages, and their scores. `by_words` is standardised already."""
+    scores = suite.bm25_share * by_words + (1 - suite.bm25_share) * standardised(cosines)
     best = np.argsort(-scores, kind="stable")[:count]
     return best.tolist(), scores[best].tolist()
 
@@ -43,44 +44,24 @@ def best_rows(bm25: Floats, similarities: Floats, suite: Suite, count: int) -> t
 class Retriever:
     def __init__(self, database: Database) -> None:
         self._passages = PassageStore(database)
-        self._matrices: dict[str, dict[int, Floats]] = {}
+        self._vectors = VectorStore(database)
+        self._narrower = Narrower(database)
 
     def retrieve(
-        self, question: str, language: str, sources: Sequence[Source], suite: Suite, at_least: int
+        self, question: str, language: str, corpus: Corpus, suite: Suite, at_least: int
     ) -> Hits | None:
-        matrices = self._vectors(suite.space, sources)
-        if not matrices:
+        if not len(listing := self._vectors.listing(suite.space, corpus.ids)):
             return None
-        ids = np.concatenate([first_id(source) + np.arange(len(rows)) for source, rows in matrices.items()])
         (asked,) = suite.model("embedder").embed([suite.question_prefix + question])
-        # Not `@`: BLAS would wake threads of its own, which then spin against the models'.
-        similarities = np.concatenate([np.einsum("ij,j", rows, asked) for rows in matrices.values()])
-        bm25, known = self.by_words(question, language, sources, ids)
-        count = np.clip(FEWEST_HITS + 4 * np.log2(len(ids) / ONE_COURSE_PASSAGES), FEWEST_HITS, MOST_HITS)
-        rows, scores = best_rows(bm25, similarities, suite, max(round(count), at_least))
-        return Hits(self._passages.get(ids[rows].tolist()), scores, [float(similarities.max()), known])
-
-    def by_words(
-        self, question: str, language: str, sources: Sequence[Source], ids: NDArray[np.int64]
-    ) -> tuple[Floats, float]:
-        """Standardised BM25 for these passages, and the share of the question's terms that is known."""
-        languages, source_ids = {source.language or language for source in sources}, [s.id for s in sources]
-        stems = [
-            {stem(token, spoken) for spoken in languages} for token in content_tokens(question, language)
-        ]
-        matched = np.array(self._passages.bm25(sorted(set().union(*stems)))).reshape(-1, 2)
-        _, rows, matches = np.intersect1d(ids, matched[:, 0].astype(np.int64), True, return_indices=True)
-        bm25 = np.zeros(len(ids), np.float32)
-        bm25[rows] = matched[matches, 1]
-        known = [any(self._passages.containing(term, source_ids, 1) for term in terms) for terms in stems]
-        return standardised(bm25), sum(known) / max(len(known), 1)
-
-    def _vectors(self, model: str, sources: Sequence[Source]) -> dict[int, Floats]:
-        """Each source's matrix, read from the library only the first time."""
-        current = self._passages.vector_ids(model)
-        loaded = self._matrices.get(model, {})
-        kept = {key: loaded[key] for key in current.values() if key in loaded}
-        wanted = {source.id: current[source.id] for source in sources if source.id in current}
-        kept |= {key: self._passages.vectors(key) for key in wanted.values() if key not in kept}
-        self._matrices[model] = kept
-        return {source_id: kept[key] for source_id, key in wanted.items()}
+        stems = bm25.stems_of(question, language, corpus.languages())
+        if listing["passages"].sum() > NARROWED_ABOVE:
+            listing = self._narrower.narrowed(listing, asked, set().union(*stems), exact=corpus.is_scoped)
+        ids = np.concatenate([first_id(row["source"]) + np.arange(row["passages"]) for row in listing])
+        cosines = np.concatenate(
+            [m.cosines(asked) for _, m in self._vectors.matrices(listing["id"].tolist())]
+        )
+        by_words, known = bm25.scores(self._passages, stems, ids)
+        doublings = np.log2(np.clip(len(ids), ONE_COURSE_PASSAGES, NARROWED_ABOVE) / ONE_COURSE_PASSAGES)
+        count = max(round(FEWEST_HITS + 4 * doublings), at_least)
+        rows, scores = best_rows(standardised(by_words), cosines, suite, count)
+        return Hits(self._passages.get(ids[rows].tolist()), scores, [float(cosines.max()), known])

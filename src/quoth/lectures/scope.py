@@ -2,18 +2,21 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from pathlib import Path
 from unicodedata import normalize
 
 from quoth.errors import UnknownSourceError
 from quoth.source import Source
+from quoth.store.sources import Named, SourceStore
 
 SourceRef = Source | int | str
 """A source, its id, or its file's name or enough of its path to be unique."""
 Scope = str | Iterable[SourceRef] | None
 """A glob, folder or name; several sources; or, with None, the whole library."""
+
+MOST_NAMED = 10
+"""Of the sources that an ambiguous name could mean."""
 
 _KINDS = (
     "lecture lect lec lesson class session video episode talk recording l lezione lez vorlesung "
@@ -45,83 +48,87 @@ def _folded(text: str) -> str:
     return normalize("NFC", text).replace("\\", "/").casefold()
 
 
-def within(sources: Sequence[Source], scope: Scope) -> list[Source]:
-    if scope is None:
-        return list(sources)
+def chosen(store: SourceStore, scope: str | Iterable[SourceRef], published_only: bool) -> set[int]:
+    """The ids of the sources that a scope picks out."""
     if not isinstance(scope, str):
-        return list({(source := one(sources, each)).id: source for each in scope}.values())
-    if matches := matching(sources, scope):
-        return matches
+        return {one(store, each, published_only).id for each in scope}
+    if matches := matching(_names(store, published_only), scope):
+        return {source.id for source in matches}
     raise UnknownSourceError(f'No source matches "{scope}". `quoth list` shows them.')
 
 
-def one(sources: Sequence[Source], wanted: SourceRef) -> Source:
+def one(store: SourceStore, wanted: SourceRef, published_only: bool) -> Source:
     if isinstance(wanted, str):
-        matches = [source for source in sources if source.name == wanted] or named(sources, wanted)
+        names = _names(store, published_only)
+        ids = [
+            source.id for source in [each for each in names if each.name == wanted] or named(names, wanted)
+        ]
     else:
-        wanted_id = wanted.id if isinstance(wanted, Source) else wanted
-        matches = [source for source in sources if source.id == wanted_id]
+        ids = [wanted.id if isinstance(wanted, Source) else wanted]
+    matches = [s for s in store.some(ids) if not s.shown_in and (s.published or not published_only)]
     if len(matches) > 1:
-        paths = ", ".join(str(source.path) for source in matches)
-        raise UnknownSourceError(f'"{wanted}" could be any of: {paths}')
+        paths = ", ".join(str(source.path) for source in matches[:MOST_NAMED])
+        more = f" and {len(matches) - MOST_NAMED:,} more" if len(matches) > MOST_NAMED else ""
+        raise UnknownSourceError(f'"{wanted}" could be any of: {paths}{more}')
     if not matches:
         name = wanted.name if isinstance(wanted, Source) else wanted
         raise UnknownSourceError(f'The library has no source "{name}". `quoth list` shows them.')
     return matches[0]
 
 
-def named(sources: Sequence[Source], name: str) -> list[Source]:
+def _names(store: SourceStore, published_only: bool) -> list[Named]:
+    return [source for source in store.names() if source.published or not published_only]
+
+
+def _on_disk(name: str) -> str:
+    return os.path.normcase(os.path.realpath(name.replace("\0", "")))
+
+
+def named(sources: Sequence[Named], name: str) -> list[Named]:
     """The sources whose path ends in `name`, with or without its suffix."""
-    ending, on_disk = (
-        f"/{_folded(name).removeprefix('./').lstrip('/')}",
-        Path(os.path.realpath(name.replace("\0", ""))),
-    )
-    paths = [(source, _folded(str(source.path))) for source in sources]
-    return [source for source, path in paths if path.endswith(ending) or source.path == on_disk] or [
+    ending, on_disk = f"/{_folded(name).removeprefix('./').lstrip('/')}", _on_disk(name)
+    paths = [(source, _folded(source.path)) for source in sources]
+    return [s for s, path in paths if path.endswith(ending) or os.path.normcase(s.path) == on_disk] or [
         source for source, path in paths if path.rpartition(".")[0].endswith(ending)
     ]
 
 
-def matching(sources: Sequence[Source], pattern: str) -> list[Source]:
+def matching(sources: Sequence[Named], pattern: str) -> list[Named]:
     """The sources that a file's or folder's name or path picks out, or a glob; else those containing it."""
-    wanted, on_disk = (
-        _folded(pattern).removeprefix("./").strip("/"),
-        os.path.realpath(pattern.replace("\0", "")),
-    )
+    wanted, folder = _folded(pattern).removeprefix("./").strip("/"), _on_disk(pattern).rstrip(os.sep) + os.sep
     names = [(source, f"/{_folded(source.name)}/") for source in sources]
     # "lec1" finds lec1a.srt, but not lec10.srt.
     part = re.compile(re.escape(wanted) + (r"(?!\d)" if wanted[-1:].isdigit() else ""))
     return (
-        [source for source, name in names if f"/{wanted}/" in name or source.path.is_relative_to(on_disk)]
+        [s for s, name in names if f"/{wanted}/" in name or os.path.normcase(s.path).startswith(folder)]
         or named(sources, pattern)
         or [source for source, name in names if fnmatchcase(name, f"*/{wanted}/*")]
         or [source for source, name in names if part.search(name)]
     )
 
 
-def mentioned(question: str, sources: Sequence[Source]) -> tuple[str, Sequence[Source]]:
-    """The question without its mention of a lecture, and that lecture's sources.
+def mentioned(question: str, sources: Callable[[], Iterable[Named]]) -> tuple[str, list[int] | None]:
+    """The question without its mention of a lecture, and the ids of that lecture's sources.
 
-    Both come back unchanged where the sources are not numbered in that way. Where they are, and none has
-    the number, there are no sources.
+    They are None without such a mention, or where the sources are not numbered in that way.
     """
     mention = _MENTION.search(question)
     if not mention or mention["kind"].lower() not in _SYNONYMS:
-        return question, sources
+        return question, None
     number = int(mention["digits"] or _NUMBERS.get(mention["word"].lower(), 0))
-    labels = {source.id: _label(source, mention["kind"].lower()) for source in sources}
+    labels = {source.id: label for source in sources() if (label := _label(source, mention["kind"].lower()))}
     rest = " ".join(f"{question[: mention.start()]} {question[mention.end() :]}".split())
-    if not any(labels.values()) or not re.search(r"\w", rest):
-        return question, sources
+    if not labels or not re.search(r"\w", rest):
+        return question, None
     letter = (mention["letter"] or "").lower()
     return rest, [
-        source
-        for source in sources
-        if (label := labels[source.id]) and int(label["digits"]) == number and letter in ("", label["letter"])
+        source_id
+        for source_id, label in labels.items()
+        if int(label["digits"]) == number and letter in ("", label["letter"])
     ]
 
 
-def _label(source: Source, kind: str) -> re.Match[str] | None:
+def _label(source: Named, kind: str) -> re.Match[str] | None:
     """The source's number as that kind of thing: by the very word, a synonym, or as in 07-sampling.mp4."""
     name = _folded(source.name)
     # Longer numbers are dates and ids.

@@ -1,12 +1,11 @@
 """Answers from slides beside answers from speech."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from quoth.answer import Quote, Reply
 from quoth.language.terms import content_tokens, stem
-from quoth.lectures import scope
 from quoth.lectures.moments import descending
-from quoth.source import Kind, Source
+from quoth.store.corpus import Corpus
 
 REPEATED_SHARE = 0.5
 """Of a slide's terms. With this many of them said in or around a quote, the slide only repeats it."""
@@ -14,20 +13,17 @@ CLEARLY_SURER = 0.1
 """What a slide needs over a spoken answer to go first: the lecturer's own words are what was asked for."""
 
 
-def answer(question: str, sources: Sequence[Source], top: int, ask: Callable[[list[Source]], Reply]) -> Reply:
+def answer(question: str, corpus: Corpus, top: int, ask: Callable[[Corpus], Reply]) -> Reply:
     """Slides are asked apart, or a slide and the speech that it goes with would share one confidence."""
-    if all(source.kind is not Kind.SLIDES for source in sources):
-        return ask(list(sources))
-    asked, scoped = scope.mentioned(question, sources)
-    said = [source for source in scoped if source.kind is not Kind.SLIDES]
-    if not (shown := [source for source in scoped if source.kind is Kind.SLIDES]):
-        return ask(said or list(sources))
+    shown, said = corpus.by_slides()
+    if not shown:
+        return ask(said)
     spoken, slides = ask(said) if said else Reply(question, False, ()), ask(shown)
-    language = shown[0].language or ""
+    language = shown.languages()[0]
     first = _quotes(spoken)[0] if spoken.answered else None
     for slide in _quotes(slides)[:1]:
         # The models were fitted on sentences, and doubt a slide even where it names the very thing.
-        names_it = _terms(asked, language) <= _terms(slide.text, language)
+        names_it = _terms(question, language) <= _terms(slide.text, language)
         if (slides.answered and _adds_to(slide, first, language)) if first else (slides.answered or names_it):
             first = slide
     quotes = sorted(_quotes(spoken) + _quotes(slides), key=lambda each: (each is not first, -each.confidence))

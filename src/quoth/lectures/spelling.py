@@ -1,20 +1,23 @@
 """Bringing a question's typing nearer to the course's own words."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Iterator
+from string import ascii_lowercase
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA, JaroWinkler
+from rapidfuzz.distance import OSA
 
 from quoth.language.terms import stem, tokens
-from quoth.source import Source
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
-from quoth.store.passages import PassageStore
+from quoth.store.passages import PassageStore, SourceIds
 from quoth.store.words import WordStore
 
 SHORTEST_CORRECTED = 5
 """Letters. Among shorter words, one slip is too often another word."""
-STEMS_TRIED = 5
+PASSAGES_READ = 3
+"""For each stem, to find how its words are spelt."""
+COUNTED_PASSAGES = 50
+"""Enough to tell which of two stems is the commoner."""
 
 _WORD = re.compile(rf"\b[^\W\d_]{{{SHORTEST_CORRECTED},}}\b")
 # A lecturer says these, and a student types them.
@@ -33,13 +36,10 @@ class Speller:
         self._passages = PassageStore(database)
         self._words = WordStore(database)
 
-    def reworded(
-        self, question: str, language: str, sources: Sequence[Source], is_common: Callable[[str], bool]
-    ) -> str:
+    def reworded(self, question: str, language: str, corpus: Corpus, is_common: Callable[[str], bool]) -> str:
         """With its symbols also in words, and each word that neither the language nor the course has
         replaced by a near one of the course."""
-        source_ids = [source.id for source in sources if source.language == language]
-        if not source_ids:
+        if not len(source_ids := corpus.by_language(language)[0].ids):
             return question
 
         def corrected(match: re.Match[str]) -> str:
@@ -54,19 +54,26 @@ class Speller:
             question = re.sub(r"(?<!\S)#([a-z]+)", r"#\1 (hash \1)", question)
         return question
 
-    def _nearest(self, typed: str, language: str, source_ids: Collection[int]) -> str | None:
-        term = stem(typed, language)
-        # A slip can stop a word from being stemmed, so stems are only a way to the words themselves.
-        known_terms = self._passages.terms_starting(term[0])
-        near = process.extract(term, known_terms, scorer=JaroWinkler.similarity, limit=STEMS_TRIED)
-        spellings = [
+    def _nearest(self, typed: str, language: str, source_ids: SourceIds) -> str | None:
+        stems = sorted({stem(word, language) for word in _perhaps_meant(typed)})
+        found = [self._passages.containing(term, source_ids, COUNTED_PASSAGES) for term in stems]
+        spellings = (
             token
-            for known, _, _ in near
-            for passage in self._passages.containing(known, source_ids, limit=3)
+            for passage_ids in sorted(filter(None, found), key=len, reverse=True)
+            for passage in self._passages.get(passage_ids[:PASSAGES_READ])
             for sentence in self._words.sentences(*passage)
             for token in tokens(sentence.text)
-        ]
+        )
         return next((word for word in spellings if _is_slip(typed, word)), None)
+
+
+def _perhaps_meant(typed: str) -> Iterator[str]:
+    """The first letter stays, or "atypical" would be a slip for "typical"."""
+    letters = {*ascii_lowercase, *typed}  # Stems have no accents.
+    for at in range(1, len(typed) + 1):
+        head, tail = typed[:at], typed[at:]
+        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+        yield from (head + letter + tail for letter in letters)
 
 
 def _is_slip(typed: str, word: str) -> bool:

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 from quoth.errors import LibraryError
 
 FILE_NAME = "library.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"Quot")
 WAIT_FOR_WRITER_S = 120
 """Writers hold the lock only to store a finished source, never while they transcribe."""
 
 _Planned = TypeVar("_Planned")
+_Derived = TypeVar("_Derived")
 _NO_ROOM = "Free some disk space and try again; what was finished is kept."
 _DAMAGED = "`quoth check` rebuilds what can be rebuilt."
 _NEXT_STEPS = {
@@ -34,6 +35,7 @@ class Database:
         self.folder = folder.resolve()
         self.path = self.folder / FILE_NAME
         self._connections: dict[int, sqlite3.Connection] = {}
+        self._remembered: dict[Hashable, tuple[int, Any]] = {}
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -55,9 +57,13 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """A transaction, after which `revision` is higher. One inside another is part of it."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
-            yield connection
-            connection.execute("UPDATE library SET revision = revision + 1")
+        try:
+            with self._transaction("BEGIN IMMEDIATE") as connection:
+                yield connection
+                connection.execute("UPDATE library SET revision = revision + 1")
+        except BaseException:
+            self._remembered.clear()  # A revision that was rolled back will be given out again.
+            raise
 
     @contextmanager
     def writing_after(self, plan: Callable[[], _Planned]) -> Iterator[_Planned]:
@@ -74,6 +80,15 @@ class Database:
     def revision(self) -> int:
         """What is derived from the library and kept in memory is good while this stays the same."""
         return int(self.query("SELECT revision FROM library")[0][0])
+
+    def remembered(self, key: Hashable, read: Callable[[], _Derived]) -> _Derived:
+        """What `read` gives, which is asked again only when the library has changed."""
+        with self.reading():
+            revision, kept = self.revision(), self._remembered.get(key)
+            if kept is None or kept[0] != revision:
+                kept = self._remembered[key] = revision, read()
+        derived: _Derived = kept[1]
+        return derived
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -109,11 +124,24 @@ class Database:
             self._create()
         if self.query("PRAGMA application_id")[0][0] != APPLICATION_ID:
             raise LibraryError(f"{self.path} is not a Quoth library.")
-        if (version := self.query("PRAGMA user_version")[0][0]) > FORMAT_VERSION:
+        if (version := self._version()) > FORMAT_VERSION:
             raise LibraryError(
                 f"{self.path} has format {version}, and this Quoth reads up to {FORMAT_VERSION}. "
                 "Upgrade Quoth; the library is untouched."
             )
+        if version < FORMAT_VERSION:
+            self._upgrade()
+
+    def _version(self) -> int:
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def _upgrade(self) -> None:
+        from quoth.store.migrations import FROM_VERSION
+
+        with self.writing() as connection:
+            for version in range(self._version(), FORMAT_VERSION):  # Another process may have been first.
+                FROM_VERSION[version](connection)
+            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _is_blank(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_schema LIMIT 1")

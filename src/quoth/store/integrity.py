@@ -6,8 +6,6 @@ from quoth.errors import LibraryError
 from quoth.store.database import Database
 from quoth.store.passages import POSITION_BITS
 
-_TERM_TABLES = ("vocabulary", "passage_terms")
-
 
 def file_faults(database: Database) -> list[str]:
     """What SQLite finds wrong with its pages and indexes."""
@@ -24,7 +22,6 @@ def rebuild_indexes(database: Database) -> None:
 def terms_are_whole(database: Database) -> bool:
     try:
         database.query("INSERT INTO passage_terms (passage_terms) VALUES ('integrity-check')")
-        database.query("SELECT count(*) FROM vocabulary")
     except LibraryError:
         return False
     return True
@@ -34,10 +31,8 @@ def empty_terms(database: Database) -> None:
     """Make the full-text index anew, with nothing in it."""
     schema = (files(__package__) / "schema.sql").read_text("utf-8").splitlines()
     with database.writing() as connection:
-        for table in _TERM_TABLES:
-            connection.execute(f"DROP TABLE IF EXISTS {table}")
-        for statement in (line for line in schema if line.startswith("CREATE VIRTUAL TABLE")):
-            connection.execute(statement)
+        connection.execute("DROP TABLE IF EXISTS passage_terms")
+        connection.execute(next(line for line in schema if line.startswith("CREATE VIRTUAL TABLE")))
 
 
 def stray_sources(database: Database) -> list[int]:

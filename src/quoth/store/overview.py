@@ -61,10 +61,6 @@ class Overview:
         )
         return rows[0][0] if rows else None
 
-    def language_count(self) -> int:
-        sql = "SELECT count(DISTINCT language) FROM sources WHERE state = 'ready'"
-        return int(self._database.query(sql)[0][0])
-
     def inside(self, folder: Path) -> list[int]:
         """The sources in a folder and below it."""
         return self._starting(str(folder).removesuffix(os.sep) + os.sep)

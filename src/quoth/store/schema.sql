@@ -72,15 +72,29 @@ CREATE TABLE passages (
 );
 
 CREATE VIRTUAL TABLE passage_terms USING fts5 (terms, tokenize = "ascii tokenchars '+#.'");
-CREATE VIRTUAL TABLE vocabulary USING fts5vocab (passage_terms, 'row');
 
 CREATE TABLE vectors (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a copy in memory is known to be current
+    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused, so a shard cannot stand for newer vectors
     source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     model TEXT NOT NULL,
     passages INTEGER NOT NULL,
-    matrix BLOB NOT NULL,  -- a row of little-endian float16 for each passage
+    matrix BLOB NOT NULL,  -- a little-endian float32 scale for each passage, then a row of int8 for each
     UNIQUE (source_id, model)
+);
+CREATE INDEX vectors_by_model ON vectors (model, source_id, passages);
+
+CREATE TABLE shards (  -- the files of the approximate index: see store/shards.py
+    id INTEGER PRIMARY KEY,
+    label TEXT NOT NULL,
+    file TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    passages INTEGER NOT NULL
+);
+
+CREATE TABLE sharded (  -- apart from `vectors`, where changing a column would write the matrix again
+    vector_id INTEGER PRIMARY KEY REFERENCES vectors ON DELETE CASCADE,
+    shard_id INTEGER NOT NULL REFERENCES shards ON DELETE CASCADE
 );
 
 CREATE TABLE checkpoints (  -- the finished windows of recordings that are still being transcribed

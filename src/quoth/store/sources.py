@@ -5,10 +5,13 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from quoth.source import Kind, Source, State
 from quoth.store.database import Database
+
+if TYPE_CHECKING:
+    from quoth.store.corpus import Corpus
 
 _OWN = ("id", "kind", "state", "language", "duration", "warnings", "error", "model", "shown_in")
 _FIELDS = {
@@ -29,10 +32,13 @@ class Fingerprint(NamedTuple):
     """Of the content that the stored words or rows came from."""
 
 
-class _Listing(NamedTuple):
-    revision: int
-    sources: list[Source]
-    screens: dict[int, Source]
+class Named(NamedTuple):
+    """As much of a source as choosing it by name needs."""
+
+    id: int
+    name: str
+    path: str
+    published: bool = False
 
 
 class SourceStore:
@@ -40,14 +46,34 @@ class SourceStore:
 
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._listed: _Listing | None = None
 
     def all(self) -> list[Source]:
-        return self._listing().sources
+        """In the order of their names."""
+        return self._database.remembered("sources", lambda: self._select("own.shown_in IS NULL"))
+
+    def some(self, source_ids: Iterable[int]) -> list[Source]:
+        """In the order of their names."""
+        return self._select("own.id IN (SELECT value FROM json_each(?))", json.dumps(list(source_ids)))
+
+    def names(self) -> list[Named]:
+        def read() -> list[Named]:
+            sql = "SELECT id, name, path, relative_path, published FROM sources WHERE shown_in IS NULL"
+            return [
+                Named(source_id, name, self._locate(path, relative_path), bool(published))
+                for source_id, name, path, relative_path, published in self._database.query(sql)
+            ]
+
+        return self._database.remembered("names", read)
+
+    def corpus(self) -> "Corpus":
+        from quoth.store.corpus import Corpus
+
+        return self._database.remembered("corpus", lambda: Corpus.of(self._database))
 
     def screens(self) -> dict[int, Source]:
         """By the id of their recording."""
-        return self._listing().screens
+        screens = self._database.remembered("screens", lambda: self._select("own.shown_in IS NOT NULL"))
+        return {screen.shown_in: screen for screen in screens if screen.shown_in}
 
     def with_words(self, sources: Iterable[Source]) -> list[Source]:
         """Those that can be quoted, each followed by its screen if that shows words."""
@@ -63,7 +89,7 @@ class SourceStore:
         return rows[0][0] if rows else None
 
     def get(self, source_id: int) -> Source | None:
-        return next(iter(self._select("own.id = ?", source_id)), None)
+        return next(iter(self.some([source_id])), None)
 
     def at(self, path: Path) -> Source | None:
         found = self._select("own.path = ?1 OR own.relative_path = ?2", str(path), self._relative(path))
@@ -106,10 +132,12 @@ class SourceStore:
             return os.path.relpath(path, self._database.folder)
         return None
 
-    def _locate(self, path: str, relative_path: str | None) -> Path:
+    def _locate(self, path: str, relative_path: str | None) -> str:
         """Where the file is now: beside the library if the two were moved or copied together."""
-        beside = os.path.normpath(self._database.folder / relative_path) if relative_path else path
-        return Path(beside if beside == path or Path(beside).exists() else path)
+        beside = (
+            os.path.normpath(f"{self._database.folder}{os.sep}{relative_path}") if relative_path else path
+        )
+        return beside if beside == path or Path(beside).exists() else path
 
     def _insert(self, *row: Any) -> int:
         with self._database.writing() as connection:
@@ -119,16 +147,6 @@ class SourceStore:
                 row,
             ).fetchall()
         return int(source_id)
-
-    def _listing(self) -> _Listing:
-        with self._database.reading():
-            revision, listed = self._database.revision(), self._listed
-            if listed is None or listed.revision != revision:
-                rows = self._select("1")
-                sources = [source for source in rows if source.shown_in is None]
-                screens = {source.shown_in: source for source in rows if source.shown_in}
-                listed = self._listed = _Listing(revision, sources, screens)
-        return listed
 
     def _select(self, condition: str, *parameters: Any) -> list[Source]:
         rows = self._database.query(
@@ -146,7 +164,7 @@ class SourceStore:
             warnings.append(
                 f"Its new words have no place for {unplaced:,} of its corrections, which are kept."
             )
-        row["path"] = self._locate(row["path"], row.pop("relative_path"))
+        row["path"] = Path(self._locate(row["path"], row.pop("relative_path")))
         row |= {"kind": Kind(row["kind"]), "state": State(row["state"]), "published": bool(row["published"])}
         row["warnings"] = tuple(warnings)
         return Source(**row)

@@ -1,0 +1,45 @@
+"""Of a large library, the sources worth searching for one question: about a course's worth.
+
+Passages are scored against the others of their course, and the answer weights were fitted on such scores.
+Among millions, one rare word would outweigh everything.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import log
+
+import numpy as np
+
+from quoth.lectures.nearest import Nearest
+from quoth.models.checkpoint import Floats
+from quoth.store.database import Database
+from quoth.store.passages import POSITION_BITS, PassageStore
+from quoth.store.vectors import Listing
+
+SOURCES_BY_MEANING = 20
+SOURCES_BY_WORDS = 5
+RARE_PASSAGES = 500
+"""A term in more passages than this points to no source in particular."""
+
+
+class Narrower:
+    def __init__(self, database: Database) -> None:
+        self._passages = PassageStore(database)
+        self._nearest = Nearest(database)
+
+    def narrowed(self, listing: Listing, asked: Floats, terms: Iterable[str], *, exact: bool) -> Listing:
+        cosines = (self._nearest.scanned if exact else self._nearest.searched)(listing, asked)
+        by_meaning = sorted(cosines, key=lambda matrix_id: -cosines[matrix_id])[:SOURCES_BY_MEANING]
+        by_words = self._naming(listing, terms)
+        return listing[np.isin(listing["id"], by_meaning) | np.isin(listing["source"], by_words)]
+
+    def _naming(self, listing: Listing, terms: Iterable[str]) -> list[int]:
+        """The sources that have most of the rare terms: names and jargon, which vectors hardly capture."""
+        source_ids, scores = np.ascontiguousarray(listing["source"]), Counter[int]()
+        for term in terms:
+            if len(found := self._passages.containing(term, source_ids, RARE_PASSAGES)) < RARE_PASSAGES:
+                counts = Counter(passage >> POSITION_BITS for passage in found)
+                scores.update(
+                    {s: log(1 + len(listing) / len(counts)) * n / (n + 1) for s, n in counts.items()}
+                )
+        return [source_id for source_id, _ in scores.most_common(SOURCES_BY_WORDS)]
