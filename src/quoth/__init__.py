@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from quoth.answer import Moment, Quote, Reply, TableAnswer
 from quoth.correction import Change, Correction, Suggestion
 from quoth.errors import (
+    ClusterError,
     ConflictError,
     LibraryError,
     ModelError,
@@ -23,6 +24,7 @@ __all__ = [
     "AddReport",
     "Change",
     "CheckReport",
+    "ClusterError",
     "ConflictError",
     "Correction",
     "Library",

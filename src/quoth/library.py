@@ -56,7 +56,7 @@ class Library:
         self._sources = SourceStore(self._database)
         self._words = WordStore(self._database)
         self.tables = Tables(self._database)
-        self._vocabulary = Vocabulary(self._database, self._sources, self.tables)
+        self._vocabulary = Vocabulary(self._database, self.tables)
 
     def close(self) -> None:
         self._database.close()
@@ -192,8 +192,8 @@ class Library:
         """A source's words, as corrected. With `on_screen`, those that its video shows, if any."""
         with self._database.reading():
             found = self._transcribed(source)
-            screen_id = self._sources.screen_of(found.id) if on_screen else None
-            if not (read := screen_id and self._sources.get(screen_id) if on_screen else found):
+            read_id = self._sources.screen_of(found.id) if on_screen else found.id
+            if not (read := read_id and self._sources.get(read_id)):
                 return Transcript(())
             words = words_of(self._words.sentences(read.id))
         return Transcript(words, read.language, found.duration, read.warnings)
@@ -307,7 +307,8 @@ class Library:
         if not found.kind.has_words:
             raise UsageError(f"{found.name} has no transcript: it is a {found.kind} file.")
         if found.state is not State.READY:
-            raise UsageError(f"{found.name} has no transcript: {found.error or 'it is not finished'}.")
+            cause = (found.error or "it is not finished").removesuffix(".")
+            raise UsageError(f"{found.name} has no transcript: {cause}.")
         return found
 
     def _correctable(self, within: Scope) -> list[Source]:

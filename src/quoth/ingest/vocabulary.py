@@ -11,7 +11,6 @@ from quoth.speech.lexicon import Lexicon
 from quoth.store.corrections import CorrectionStore, uppermost
 from quoth.store.database import Database
 from quoth.store.overview import Overview, Writing
-from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.tables.catalogue import Tables
 
@@ -22,7 +21,7 @@ MOST_WORDS = 500_000
 class Vocabulary:
     """Any thread may use it."""
 
-    def __init__(self, database: Database, sources: SourceStore, tables: Tables) -> None:
+    def __init__(self, database: Database, tables: Tables) -> None:
         self._database, self._tables = database, tables
         self._overview = Overview(database)
         self._built: dict[bool, tuple[int, Lexicon]] = {}

@@ -96,7 +96,8 @@ class SourceStore:
         return next((source for source in found if source.path == path), None)
 
     def with_digest(self, digest: str) -> list[Source]:
-        return self._select("own.digest = ? AND own.shown_in IS NULL", digest)
+        # The plus keeps SQLite from choosing the index of `shown_in`, in which nearly every row is null.
+        return self._select("own.digest = ? AND +own.shown_in IS NULL", digest)
 
     def fingerprint(self, source_id: int | None) -> Fingerprint:
         rows = self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))
