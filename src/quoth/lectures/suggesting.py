@@ -91,7 +91,8 @@ class Suggester:
         """Each word or phrase that sounds like a term, with its uses and that term."""
         vocabulary = self._census.spellings
         alike = Soundalikes(list(filter(self._is_term, vocabulary)), self._written, self._language)
-        words, phrases = list(alike.words(vocabulary)), alike.phrases(spoken)
+        words = [(word, term) for word, term in alike.words(vocabulary) if self._may_give_way(word, term)]
+        phrases = alike.phrases(spoken)
         written = self._among_written({phrase for phrase, _ in phrases})
         phrases = {pair: uses for pair, uses in phrases.items() if pair[0] not in written}
         term_words = {term for _, term in (*words, *phrases)}
@@ -109,6 +110,15 @@ class Suggester:
             can_be_term(word)
             and (word in self._written or spellings.total() >= USES_OF_A_TERM)
             and (self._is_name(Capitals.of(spellings)) or not self._is_ordinary(word))
+        )
+
+    def _may_give_way(self, word: str, term: str) -> bool:
+        """What `_odds` needs at the least. It spares gathering the uses of most frequent words."""
+        heard, meant = self._census.spellings[word], self._census.spellings[term]
+        return (
+            term in self._written
+            or meant.total() >= MORE_USUAL * heard.total()
+            or (self._is_ordinary(word) and self._is_name(Capitals.of(meant)))
         )
 
     def _term(self, word: str, usage: Usage) -> _Term:

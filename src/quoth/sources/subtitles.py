@@ -1,6 +1,6 @@
 """Words into subtitles that are easy to read: where cues and lines break, and how long each is shown."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -25,21 +25,12 @@ _PER_CUE, _PER_MISSING_SECOND, _PER_BURIED_STOP = 3.0, 12.0, 5.0
 _LINE_BREAK_WEIGHT, _PER_UNEVEN_CHARACTER = 0.6, 0.04
 
 # Words that lean on the next one, in English, Italian, German and Spanish.
-_ARTICLES = frozenset(
-    re.findall(
-        r"\S+",
-        "a an the my your our their its every each very i we they il lo la gli le un una uno der die das den "
-        "dem ein eine einen einem einer el los las dr. prof. mr. mrs. ms. e.g. i.e.",
-    )
-)
-_PHRASE_OPENERS = frozenset(
-    re.findall(
-        r"\S+",
-        "and but or so because if when while which who that where than to of in on at for with from by into "
-        "as e ma che perché se quando di da con per su del della und aber oder weil wenn dass mit von zu für "
-        "auf y pero que porque si cuando de en para por",
-    )
-)
+_ARTICLE_WORDS = """a an the my your our their its every each very i we they il lo la gli le un una uno
+    der die das den dem ein eine einen einem einer el los las dr. prof. mr. mrs. ms. e.g. i.e."""
+_OPENER_WORDS = """and but or so because if when while which who that where than to of in on at for with from
+    by into as e ma che perché se quando di da con per su del della und aber oder weil wenn dass mit von zu
+    für auf y pero que porque si cuando de en para por"""
+_ARTICLES, _PHRASE_OPENERS = frozenset(_ARTICLE_WORDS.split()), frozenset(_OPENER_WORDS.split())
 
 
 class Piece(NamedTuple):
@@ -135,7 +126,9 @@ class _Run:
             if layout is None or (seconds > MAX_CUE_SECONDS and end - first > 1):
                 return
             cost, fold = layout
-            is_two_sentences = fold < end and not any(self._costs[at] for at in (first, fold, end))
+            is_two_sentences = fold < end and not (
+                self._costs[first] or self._costs[fold] or self._costs[end]
+            )
             buried = self._stops[end - 1] - self._stops[first] - is_two_sentences
             cost += _PER_CUE + self._costs[end] + _PER_BURIED_STOP * buried
             yield cost + _PER_MISSING_SECOND * max(0.0, MIN_CUE_SECONDS - seconds), first, fold
@@ -145,12 +138,12 @@ class _Run:
         left, right = self._offsets[first], self._offsets[end]
         if right - left - 1 <= LINE_CHARACTERS or end - first == 1:
             return 0.0, end
-        options = []
-        for fold in range(first + 1, end):
-            upper, lower = self._offsets[fold] - left - 1, right - self._offsets[fold] - 1
-            if upper > LINE_CHARACTERS:
-                break
-            if lower <= LINE_CHARACTERS:
-                cost = _LINE_BREAK_WEIGHT * self._costs[fold] + _PER_UNEVEN_CHARACTER * abs(upper - lower)
-                options.append((cost, fold))
-        return min(options, default=None)
+        offsets, best = self._offsets, None
+        fold = bisect_left(offsets, right - 1 - LINE_CHARACTERS, first + 1, end)  # The lower line fits.
+        while fold < end and offsets[fold] - left - 1 <= LINE_CHARACTERS:
+            unevenness = abs(2 * offsets[fold] - left - right)
+            cost = _LINE_BREAK_WEIGHT * self._costs[fold] + _PER_UNEVEN_CHARACTER * unevenness
+            if best is None or cost < best[0]:
+                best = cost, fold
+            fold += 1
+        return best
