@@ -1,6 +1,7 @@
 """Quoth beside faster-whisper on a folder of recordings, each as a whole process with its model cached.
 
-REFERENCES holds `<stem>.txt` for the word error rate, and may hold `<stem>.vtt` with true utterance times.
+For the word error rate, REFERENCES holds `<stem>.txt` for each recording, or one `references.jsonl` whose
+rows have `audio` and `text`. It may hold `<stem>.vtt` with true utterance times.
 Needs Linux, faster-whisper, transformers, jiwer and whisper-normalizer.
 """
 
@@ -8,39 +9,33 @@ import argparse
 import json
 import os
 import shutil
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import jiwer
+import processes
 import webvtt
+from peers.whisper_peer import convert
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from quoth.sources.audio import MEDIA_SUFFIXES
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
+from quoth.speech.recogniser import Recogniser, calibration
 
 PEER = Path(__file__).with_name("peers") / "whisper_peer.py"
 ON_TIME_S = 1.0
-# Linux counts a parent's memory towards its child's peak, so the parent must be a small one.
-METER = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_maxrss * 1024 / 1e9, used.ru_utime + used.ru_stime)"""
+FILES_LISTED = 20
 
 
-def command(system, model, exact):
+def command(system, options):
     """What to run. Each system's model is made ready first, untimed."""
+    model, language = options.model, ["--language", options.language] * bool(options.language)
     if system == "peer":
-        from peers.whisper_peer import convert
-
-        return [sys.executable, PEER, "--model", convert(HUB_NAMES.get(model, model))]
-    from quoth.speech.recogniser import Recogniser, calibration
-
+        return [sys.executable, PEER, "--model", convert(HUB_NAMES.get(model, model)), *language]
     Recogniser(model).hear(calibration()[0][:32_000])
-    quoth = Path(sys.executable).with_name("quoth")
-    return [quoth, "transcribe", "--model", model, "--format", "json", *["--exact"] * exact]
+    exact = ["--exact"] * options.exact
+    return [*processes.QUOTH, "transcribe", "--model", model, "--format", "json", *language, *exact]
 
 
 def busy_seconds():
@@ -52,17 +47,29 @@ def busy_seconds():
 def run(arguments, files, folder):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    started, busy_before = time.perf_counter(), busy_seconds()
-    used = subprocess.check_output([sys.executable, "-c", METER, *arguments, "--output-dir", folder, *files])
-    seconds, busy = time.perf_counter() - started, busy_seconds() - busy_before
-    gigabytes, cpu = map(float, used.split())
-    cost = {"seconds": seconds, "cpu": cpu, "others": max(busy - cpu, 0) / seconds, "gigabytes": gigabytes}
+    busy_before = busy_seconds()
+    used = processes.run([*arguments, "--output-dir", folder, *files])
+    others = max(busy_seconds() - busy_before - used.cpu_s, 0) / used.seconds
+    cost = {"seconds": used.seconds, "cpu": used.cpu_s, "others": others, "gigabytes": used.peak_mb / 1000}
     (folder / "cost").write_text(json.dumps(cost))
 
 
-def word_error_rate(references, hypotheses, english=True):
+def said_in(references):
+    """What was said in each recording, by its stem."""
+    if (listed := references / "references.jsonl").exists():
+        return {
+            Path(row["audio"]).stem: row["text"] for row in map(json.loads, listed.read_bytes().splitlines())
+        }
+    return {file.stem: file.read_text("utf-8") for file in references.glob("*.txt")}
+
+
+def alignment(references, hypotheses, english):
     normal = EnglishTextNormalizer() if english else BasicTextNormalizer()
-    return 100 * jiwer.wer([normal(text) for text in references], [normal(text) for text in hypotheses])
+    return jiwer.process_words(list(map(normal, references)), list(map(normal, hypotheses)))
+
+
+def word_error_rate(references, hypotheses, english=True):
+    return 100 * alignment(references, hypotheses, english).wer
 
 
 def start_errors(vtt, words):
@@ -89,10 +96,14 @@ def report(folder, files, references, english):
     line = f"{folder.name}: {cost['seconds']:.1f} s, {speed:.1f}x real time, {cost['gigabytes']:.2f} GB"
     line += f", {cost['cpu']:.1f} s of CPU while other work took {cost['others']:.2f} cores"
     if references:
-        said = [(references / f"{stem}.txt").read_text("utf-8") for stem in heard]
+        said = list(map(said_in(references).__getitem__, heard))
         texts = [transcript["text"] for transcript in heard.values()]
-        each = " ".join(f"{word_error_rate([a], [b], english):.1f}" for a, b in zip(said, texts, strict=True))
-        line += f", WER {word_error_rate(said, texts, english):.2f} (by file: {each})"
+        line += f", WER {word_error_rate(said, texts, english):.2f}"
+        edits = alignment(said, texts, english)
+        line += f" ({edits.substitutions} changed, {edits.deletions} left out, {edits.insertions} added)"
+        if len(files) <= FILES_LISTED:
+            each = (word_error_rate([a], [b], english) for a, b in zip(said, texts, strict=True))
+            line += ", by file " + " ".join(f"{rate:.1f}" for rate in each)
         timed = [vtt for stem in heard if (vtt := references / f"{stem}.vtt").exists()]
         if errors := [error for vtt in timed for error in start_errors(vtt, heard[vtt.stem]["words"])]:
             line += f", {sum(error <= ON_TIME_S for error in errors)} of {len(errors)} starts on time"
@@ -105,6 +116,7 @@ def main():
     parser.add_argument("audio", type=Path)
     parser.add_argument("references", type=Path, nargs="?")
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--language")
     parser.add_argument("--exact", action="store_true")
     parser.add_argument("--not-english", action="store_true", help="do not respell numbers and contractions")
     parser.add_argument("--work", type=Path, required=True, help="where transcripts and times are kept")
@@ -116,7 +128,7 @@ def main():
     for system in ("peer", "quoth"):
         folder = options.work / f"{options.audio.name}-{Path(options.model).name}-{system}"
         if options.only in (None, system):
-            run(command(system, options.model, options.exact), files, folder)
+            run(command(system, options), files, folder)
         if (folder / "cost").exists():
             seconds[system] = report(folder, files, options.references, not options.not_english)
     if len(seconds) == 2:

@@ -4,14 +4,13 @@ CLIPS holds English recordings and `references.jsonl`, whose rows have `audio` a
 """
 
 import argparse
-import json
 import time
 from pathlib import Path
 
 from peers import whisper_peer
-from speech import word_error_rate
+from speech import said_in, word_error_rate
 
-from quoth.sources.audio import read_clip
+from quoth.sources.audio import MEDIA_SUFFIXES, read_clip
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.recogniser import Recogniser
 
@@ -38,8 +37,9 @@ def main():
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args()
 
-    rows = [json.loads(line) for line in (options.clips / "references.jsonl").read_bytes().splitlines()]
-    clips = [read_clip(options.clips / row["audio"], limit_s=30) for row in rows]
+    said = said_in(options.clips)
+    files = sorted(file for file in options.clips.iterdir() if file.suffix in MEDIA_SUFFIXES)
+    clips = [read_clip(file, limit_s=30) for file in files]
     seconds = {}
     for system in (quoth, peer):
         hear = system(options.model)
@@ -48,7 +48,7 @@ def main():
         heard = [hear(clip) for clip in clips]
         seconds[system] = (time.perf_counter() - started) / len(clips)
         cpu = (time.process_time() - cpu) / len(clips)
-        errors = word_error_rate([row["text"] for row in rows], heard)
+        errors = word_error_rate([said[file.stem] for file in files], heard)
         print(f"{system.__name__}: {seconds[system]:.3f} s a clip ({cpu:.3f} s of CPU), WER {errors:.2f}")
     print(f"Quoth is {seconds[peer] / seconds[quoth]:.2f}x as fast")
 

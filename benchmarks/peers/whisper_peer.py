@@ -32,11 +32,14 @@ def main():
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--model", required=True, help="a converted folder")
     parser.add_argument("--output-dir", required=True, type=Path)
+    parser.add_argument("--language")
     options = parser.parse_args()
 
     pipeline = BatchedInferencePipeline(load(options.model))
     for file in options.files:
-        segments, info = pipeline.transcribe(str(file), beam_size=1, batch_size=8, word_timestamps=True)
+        segments, info = pipeline.transcribe(
+            str(file), options.language, beam_size=1, batch_size=8, word_timestamps=True
+        )
         segments = list(segments)
         words = [word for segment in segments for word in segment.words]
         transcript = {

@@ -55,9 +55,21 @@ def test_turbos_features(samples):
 def test_encoder(whisper, reference, samples):
     expected = reference.model.encoder(features(samples), output_hidden_states=True)
     tokens = whisper.encoder.stem(samples, sparse=False)
-    np.testing.assert_allclose(tokens, expected.hidden_states[0][0], atol=2e-3)
-    ours = reference.model.encoder.layer_norm(torch.from_numpy(whisper.encoder.states(tokens, {})[0]))
+    np.testing.assert_allclose(tokens.values, expected.hidden_states[0][0], atol=2e-3)
+    ours = reference.model.encoder.layer_norm(torch.from_numpy(whisper.encoder.states(tokens, {}).values))
     assert cosines(ours, expected.last_hidden_state[0]).mean() > 0.985
+
+
+def test_a_sample_of_the_padding_stands_for_all_of_it(samples):
+    encoder, question = Whisper("openai/whisper-base", calibration).encoder, samples[:48_000]
+    whole = encoder.states(encoder.stem(question, sparse=False), {}).values[:150]
+    sampled = encoder.stem(question, sparse=True)
+    assert len(sampled.sizes) < 300
+    assert encoder.states(sampled, {1: 0.8}).sizes.sum() == WINDOW_TOKENS
+
+    unweighted = sampled._replace(sizes=np.ones_like(sampled.sizes))
+    near, far = (np.median(abs(encoder.states(t, {}).values[:150] - whole)) for t in (sampled, unweighted))
+    assert near < 0.7 * far
 
 
 def test_decoder_and_its_alignment_heads(whisper, reference, samples):

@@ -8,9 +8,10 @@ import pytest
 from recordings import FIRST, GERMAN, SPEECH, errors, ffmpeg, plain, samples_of, speak
 
 from quoth import progress
-from quoth.errors import ModelError, UsageError
+from quoth.errors import ModelError, SourceError, UsageError
 from quoth.models.checkpoint import fetch
 from quoth.speech import guard
+from quoth.speech.decoding import Row
 from quoth.speech.recogniser import Recogniser
 from quoth.transcript import Break
 
@@ -73,9 +74,30 @@ def test_a_resumed_run_does_only_the_rest_and_gives_the_same(transcribe, lecture
     assert resumed.threads == {threading.current_thread()}
 
 
-def test_words_do_not_depend_on_neighbours_or_cores(recogniser, speech, lecture, unbroken, monkeypatch):
-    monkeypatch.setenv("QUOTH_THREADS", "1")
-    assert dict(recogniser.transcribe([speech, lecture, speech]))[lecture] == unbroken[0]
+@pytest.mark.parametrize("cores", [1, 9])
+def test_words_do_not_depend_on_neighbours_or_cores(
+    recogniser, speech, lecture, unbroken, monkeypatch, cores
+):
+    monkeypatch.setenv("QUOTH_THREADS", str(cores))
+    paths = [speech, lecture, speech.with_name("absent.wav"), speech]
+    heard = list(recogniser.transcribe(paths))
+    assert [path for path, _ in heard] == paths
+    assert heard[1][1] == unbroken[0]
+    assert isinstance(heard[2][1], SourceError)
+
+
+def test_cores_that_share_one_window_give_the_same_words(recogniser, speech, monkeypatch):
+    monkeypatch.setenv("QUOTH_THREADS", "4")
+    sharing = Recogniser("base")
+    assert dict(sharing.transcribe([speech])) == dict(recogniser.transcribe([speech, speech]))
+    assert list(sharing._loaded) == [4]
+
+
+def test_a_doubtful_draft_gives_way_to_a_plain_one(transcribe, lecture, unbroken, monkeypatch):
+    monkeypatch.setattr(guard, "may_have_skipped", lambda window, starts: True)
+    redrafted = transcribe(lecture)
+    monkeypatch.setattr(Row, "_first_draft", lambda _, drafter, *window: drafter.draft(*window))
+    assert redrafted == transcribe(lecture) != unbroken[0]
 
 
 def test_closing_the_results_stops_the_work(recogniser, speech, lecture):

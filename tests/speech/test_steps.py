@@ -43,6 +43,13 @@ def test_long_speech_without_a_token_is_a_skip_and_a_long_pause_is_not():
     assert guard.skipped(window([1] * 50 + [0] * 200 + [1] * 50), starts) == []
 
 
+def test_a_few_seconds_of_speech_without_a_token_are_only_a_doubt():
+    speech = window([1] * 300)
+    assert guard.skipped(speech, [0, 130, 200, 260]) == []
+    assert guard.may_have_skipped(speech, [0, 130, 200, 260])
+    assert not guard.may_have_skipped(speech, [0, 60, 130, 200, 260])
+
+
 def test_a_window_is_halved_in_its_longest_pause():
     first, second = window([1] * 110 + [0] * 3 + [1] * 50 + [0] * 21 + [1] * 116).halves()
     assert (len(first), len(second)) == (173, 127)
@@ -51,14 +58,15 @@ def test_a_window_is_halved_in_its_longest_pause():
 @pytest.mark.parametrize(("weights", "winner"), [([12, 7], "it"), ([20, 0.1], "la")])
 def test_latin_needs_a_clear_majority(weights, winner):
     vote = Vote(["la", "it"], voters=1)
-    vote.cast(0, np.array(weights))
+    vote.cast(0, {"la": np.log(weights[0]), "it": np.log(weights[1])}, 5)
     assert vote.winner == winner
 
 
 def test_a_greeting_in_another_language_is_outvoted():
     vote = Vote(["en", "de"], voters=3)
-    for voter, weights in [(0, [25, 0]), (2, [2, 24])]:
-        vote.cast(voter, np.array(weights))
+    english, german = {"en": -0.01, "de": -9}, {"en": -3, "de": -0.05}
+    for voter, scores in [(0, english), (3, english), (2, german)]:
+        vote.cast(voter, scores, 25)
         assert vote.winner is None
-    vote.cast(1, np.array([1, 25]))
+    vote.cast(1, german, 25)
     assert vote.winner == "de"

@@ -9,7 +9,7 @@ from quoth.models.whisper_decoder import Decoder
 from quoth.models.whisper_encoder import Encoder
 from quoth.models.whisper_vocabulary import GENERATION, Vocabulary
 
-_RECIPE = "whisper-2"
+_RECIPE = "whisper-3"
 
 
 class Whisper:

@@ -55,12 +55,13 @@ class _Builder:
         graph.save(self._folder / "stem.onnx")
         np.save(self._folder / "sound-positions.npy", graph.tensor("encoder.embed_positions.weight"))
 
-        x = Stem(self._folder)(samples, sparse=False)[None]
+        x = Stem(self._folder)(samples, sparse=False).values[None]
         for index in range(self._checkpoint.config["encoder_layers"]):
             layer = partial(WhisperGraph.encoder_layer, index=index)
-            x = self._watch(layer, x)
+            x = self._watch(partial(layer, log_weights=np.zeros(1, np.float32)), x)
             graph = WhisperGraph(self._checkpoint, self._spreads)
-            graph.output("y", layer(graph, self._tokens(graph, "x")))
+            log_weights = graph.input("log_weights", ["x_tokens", 1, 1])
+            graph.output("y", layer(graph, self._tokens(graph, "x"), log_weights=log_weights))
             graph.save(self._folder / f"encoder-{index}.onnx")
         return x
 
@@ -172,6 +173,6 @@ class _Builder:
 
         def to_text(packed: Value) -> Value:
             query, key, value = graph.split(packed, 3)
-            return graph.attend(query, key, value, self._heads, causal=True)
+            return graph.attend(query, key, value, self._heads, unidirectional=True)
 
         return graph.decoder_layer(x, index, to_text, lambda q: graph.attend(q, keys, values, self._heads))

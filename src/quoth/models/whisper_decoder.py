@@ -88,9 +88,13 @@ class Batch:
         count = len(encoded.sizes)
         for cache, fresh in zip(self._sound, encoded.caches, strict=True):
             cache[:, row, :, :count] = fresh
-        # A merged token draws the attention of all those that it stands for.
+        # A token draws the attention of all those that it stands for.
         self._log_sizes[row, ..., :count] = np.log(encoded.sizes)
         self._sound_tokens[row], self._fed[row] = count, 0
+
+    def restart(self, row: int) -> None:
+        """Keep the row's window, and forget its text."""
+        self._fed[row] = 0
 
     def sizes(self, row: int) -> NDArray[np.intp]:
         return np.exp(self._log_sizes[row, 0, 0, : self._sound_tokens[row]]).round().astype(np.intp)

@@ -23,19 +23,25 @@ Schedule = Mapping[int, float]
 """After each of these many layers, the share of the tokens that is kept."""
 
 
+class Tokens(NamedTuple):
+    values: Floats
+    sizes: Floats
+    """How many of a whole window's tokens each stands for."""
+
+
 class Encoded(NamedTuple):
     caches: list[NDArray[np.int8]]
     """For each decoder layer, its keys and values: `[2, heads, tokens, head width]`."""
     sizes: Floats
-    """How many of the stem's tokens each token stands for."""
 
 
 class Stem:
     """From samples to the tokens that the first layer reads."""
 
-    def __init__(self, folder: Path, threads: int = 1) -> None:
-        self._features = Session(folder / "features.onnx", threads)
-        self._convolutions = Session(folder / "stem.onnx", threads)
+    def __init__(self, folder: Path) -> None:
+        # On one thread always: how products of floats are divided up decides how they are rounded.
+        self._features = Session(folder / "features.onnx")
+        self._convolutions = Session(folder / "stem.onnx")
         self._positions = np.load(folder / "sound-positions.npy")
 
     def features(self, samples: Floats, tokens: int) -> Floats:
@@ -43,7 +49,7 @@ class Stem:
         mirrored = np.pad(padded, (FFT_SAMPLES // 2, FFT_SAMPLES // 2 - 1), "reflect")
         return self._features(samples=mirrored[None, None])[0]
 
-    def __call__(self, samples: Floats, *, sparse: bool) -> Floats:
+    def __call__(self, samples: Floats, *, sparse: bool) -> Tokens:
         dense = min(len(samples) // TOKEN_SAMPLES + _PADDING_HEAD, WINDOW_TOKENS)
         tokens = self._convolutions(features=self.features(samples, dense))[0][0]
         places = np.arange(WINDOW_TOKENS)
@@ -52,34 +58,36 @@ class Stem:
             places = places[(places < dense) | sampled | (places >= WINDOW_TOKENS - _PADDING_TAIL)]
         # Padding tokens are all alike, but for the last, which sees the edge.
         alike = np.append(np.minimum(places[:-1], dense - 2), dense - 1)
-        placed: Floats = tokens[alike] + self._positions[places]
-        return placed
+        sizes = np.diff(places, append=WINDOW_TOKENS).astype(np.float32)
+        return Tokens(tokens[alike] + self._positions[places], sizes)
 
 
 class Encoder:
     def __init__(self, folder: Path, layers: int, threads: int) -> None:
-        self.stem = Stem(folder, threads)
+        self.stem = Stem(folder)
         self._layers = [Session(folder / f"encoder-{index}.onnx", threads) for index in range(layers)]
         self._caches = Session(folder / "caches.onnx", threads)
 
     def states(
-        self, tokens: Floats, schedule: Schedule, between_layers: Callable[[], None] = lambda: None
-    ) -> tuple[Floats, Floats]:
-        """The last layer's tokens, and their sizes. `between_layers` may raise to stop the work."""
-        count = len(tokens)
-        sizes = np.ones(count, np.float32)
+        self, tokens: Tokens, schedule: Schedule, between_layers: Callable[[], None] = lambda: None
+    ) -> Tokens:
+        """The last layer's. `between_layers` may raise to stop the work."""
+        values, sizes = tokens
+        counts = np.ones_like(sizes)
         for done, layer in enumerate(self._layers, 1):
             between_layers()
-            tokens = layer(x=tokens[None])[0][0]
+            # Padding draws the attention of all that was left out. Merged tokens do better without that.
+            values = layer(x=values[None], log_weights=np.log(sizes / counts)[:, None, None])[0][0]
             if done in schedule:
-                tokens, sizes = merge(tokens, sizes, round(schedule[done] * count))
-        return tokens, sizes
+                values, counts = merge(values, counts, round(schedule[done] * len(tokens.sizes)))
+                sizes = np.add.reduceat(tokens.sizes, (counts.cumsum() - counts).astype(np.intp))
+        return Tokens(values, sizes)
 
     def __call__(
         self, samples: Floats, schedule: Schedule, between_layers: Callable[[], None], *, sparse: bool
     ) -> Encoded:
-        tokens, sizes = self.states(self.stem(samples, sparse=sparse), schedule, between_layers)
-        return Encoded(self._caches(x=tokens[None]), sizes)
+        values, sizes = self.states(self.stem(samples, sparse=sparse), schedule, between_layers)
+        return Encoded(self._caches(x=values[None]), sizes)
 
 
 def merge(tokens: Floats, sizes: Floats, keep: int) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from onnx import helper
 
 from quoth.models.checkpoint import Checkpoint, Floats
-from quoth.models.graph import MICROSOFT, Graph, Value, quantise
+from quoth.models.graph import MICROSOFT, Graph, Operand, Value, quantise
 
 EMBEDDINGS, OUTPUT_NORM = "decoder.embed_tokens.weight", "decoder.layer_norm"
 _TINY = 1e-5
@@ -111,10 +111,8 @@ class WhisperGraph(Graph):
         )
         return self.op("Add", self.op("Mul", product, peak), bias * gain)
 
-    def attend(self, query: Value, key: Value, value: Value, heads: int, *, causal: bool = False) -> Value:
-        return self.op(
-            "MultiHeadAttention", query, key, value, domain=MICROSOFT, num_heads=heads, unidirectional=causal
-        )
+    def attend(self, query: Value, key: Value, value: Value, heads: int, **options: float) -> Value:
+        return self.op("MultiHeadAttention", query, key, value, domain=MICROSOFT, num_heads=heads, **options)
 
     def split(self, x: Value, parts: int) -> list[Value]:
         return self.ops(parts, "Split", x, axis=-1, num_outputs=parts)
@@ -126,12 +124,22 @@ class WhisperGraph(Graph):
             x = self.op("Gelu", self.op("Conv", x, weight, bias, strides=[stride], pads=[1, 1]))
         return self.op("Transpose", x, perm=[0, 2, 1])
 
-    def encoder_layer(self, x: Value, index: int) -> Value:
+    def encoder_layer(self, x: Value, index: int, log_weights: Operand) -> Value:
+        """`log_weights`, `[tokens, 1, 1]`, is added to the score of each token as a key."""
         layer, heads = f"encoder.layers.{index}", self.checkpoint.config["encoder_attention_heads"]
+        root = (self.checkpoint.config["d_model"] / heads) ** 0.5
+
+        def with_channel(x: Value, channel: Operand) -> Value:
+            by_head = self.op("Reshape", x, np.array([0, 0, heads, -1]))
+            shape = self.op("Concat", self.op("Shape", by_head, end=3), np.array([1]), axis=0)
+            wider = self.op("Concat", by_head, self.op("Expand", channel, shape), axis=-1)
+            return self.op("Reshape", wider, np.array([0, 0, -1]))
 
         def attend(packed: Value) -> Value:
+            # The weights go in as one more channel of each head: a bias would rule out the flash kernel.
             query, key, value = self.split(packed, 3)
-            return self.attend(query, key, value, heads)
+            query, key = with_channel(query, np.array(root, np.float32)), with_channel(key, log_weights)
+            return self.attend(query, key, value, heads, scale=1 / root)
 
         return self._feed_forward(self._self_attention(x, layer, attend), layer)
 

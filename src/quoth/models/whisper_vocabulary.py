@@ -17,6 +17,8 @@ class Vocabulary:
         """One token's text."""
         generation = checkpoint.json(GENERATION)
         self.start = self._token("startoftranscript")
+        self.previous = self._token("startofprev")
+        """Opens the text of the window before."""
         self.end = self._token("endoftext")
         """Text tokens are those below this one."""
         self._no_timestamps = self._token("notimestamps")

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from quoth.models.whisper import Whisper
 from quoth.models.whisper_decoder import Batch
 from quoth.models.whisper_encoder import WINDOW_TOKENS
-from quoth.speech.decoding import Job, Row, Steps
+from quoth.speech.decoding import Job, Row
+from quoth.speech.drafting import Steps
 from quoth.speech.merging import BY_LAYERS, NO_MERGING
 
 _VOTE_POLL_S = 0.005

@@ -1,40 +1,29 @@
-"""From one window to its words.
+"""From one window to its words: encoding it, voting on its language, and drafting until the guard agrees."""
 
-A window's decoding is a generator that yields the token to feed, or None to sit a step out, and is sent
-the scores of the next. So it reads as if it were alone, while `batching` steps many together.
-"""
-
-from collections.abc import Callable, Collection, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from quoth.models.checkpoint import Floats
 from quoth.models.whisper import Whisper
-from quoth.models.whisper_decoder import TEXT_TOKENS, Batch
+from quoth.models.whisper_decoder import Batch
 from quoth.models.whisper_encoder import Schedule
-from quoth.sources.audio import Stretch
 from quoth.speech import guard
-from quoth.speech.fusion import Fusion
+from quoth.speech.drafting import Draft, Drafter, Steps
 from quoth.speech.journal import Heard
 from quoth.speech.language import Vote
 from quoth.speech.lexicon import Lexicon
 from quoth.speech.merging import Merging
-from quoth.speech.timing import timed_words, token_starts
 from quoth.speech.windows import Window
-from quoth.transcript import Break, Word
-
-Result = TypeVar("Result")
-Steps = Generator[int | None, Floats, Result]
+from quoth.transcript import Break
 
 _SPLITS = 2
 """Times that a window may be halved. A quarter of one holds about as much as the guard can see skipped."""
 _INDIVISIBLE_S = 2
 """Halves of less speech than this would be parts of a phrase."""
-_SURE = 0.9
 _SHORT_S = 10
-"""A shorter window is not worth merging. With sparse padding, its language is often wrong unless sure."""
+"""A shorter window, such as a question, is neither merged nor tidied: there is little to gain."""
 
 
 class Job(NamedTuple):
@@ -46,13 +35,13 @@ class Job(NamedTuple):
     deliver: Callable[[Heard], None]
 
 
-class _Text(NamedTuple):
-    tokens: list[int]
-    scores: list[float]
-    ended: bool
-    """By the model's own choice."""
-    terms: Collection[str]
-    """The words that a lexicon brought in."""
+class _Opening(NamedTuple):
+    """What the first step says of a window."""
+
+    no_speech: float
+    """A probability."""
+    languages: dict[str, float]
+    """Log probabilities."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,96 +58,50 @@ class Row:
     def decode(self, job: Job) -> Steps[None]:
         window, vote = job.window, job.vote
         # Encoding cannot wait for the vote, which needs it. Most guesses are right.
-        guess = self._schedule(window, vote.winner or "en")
-        opening = yield from self._open(window, guess, sparse=self.sparse)
-        reusable = True
-        if vote.awaits(job.number):
-            shares = self._language_shares(opening, vote)
-            if self.sparse and shares.max() < _SURE and window.duration < _SHORT_S:
-                in_full = yield from self._open(window, self.merging.english, sparse=False)
-                shares, reusable = (shares + self._language_shares(in_full, vote)) / 2, False
-            vote.cast(job.number, shares * window.speech_s)
+        guess = vote.winner or "en"
+        opening = yield from self._open(window, guess)
+        vote.cast(job.number, opening.languages, window.speech_s)
         while not (language := vote.winner):
             yield None
-        if (schedule := self._schedule(window, language)) != guess or not reusable:
-            opening = yield from self._open(window, schedule, sparse=self.sparse)
+        if self._schedule(window, language) != self._schedule(window, guess):
+            opening = yield from self._open(window, language)
 
-        words, missed = yield from self._hear(window, opening, language, job.lexicon, _SPLITS)
+        drafter = Drafter(self.whisper.vocabulary, self.batch, self.index, language, job.lexicon)
+        draft = yield from self._first_draft(drafter, window, opening.no_speech)
+        parts = yield from self._mended(drafter, window, draft, _SPLITS)
+        words = [word for part in parts for word in part.words]
         first = [word._replace(opens=Break.CUE) for word in words[:1]]
-        job.deliver(Heard((*first, *words[1:]), language, tuple(missed)))
+        job.deliver(Heard((*first, *words[1:]), language, tuple(at for part in parts for at in part.missed)))
 
     def _schedule(self, window: Window, language: str) -> Schedule:
         return {} if window.duration < _SHORT_S else self.merging.for_language(language)
 
-    def _open(self, window: Window, schedule: Schedule, *, sparse: bool) -> Steps[Floats]:
-        """Load the window and take the first step, which scores the languages, and there being no speech."""
-        encoded = self.whisper.encoder(window.samples, schedule, self.between_layers, sparse=sparse)
+    def _open(self, window: Window, language: str) -> Steps[_Opening]:
+        """Load the window, and feed the start token."""
+        vocabulary, schedule = self.whisper.vocabulary, self._schedule(window, language)
+        encoded = self.whisper.encoder(window.samples, schedule, self.between_layers, sparse=self.sparse)
         self.batch.load(self.index, encoded)
         del encoded  # It would be held for as long as this waits.
-        scores = yield self.whisper.vocabulary.start
-        return scores.copy()
+        scores = yield vocabulary.start
+        languages = {name: float(scores[token]) for name, token in vocabulary.languages.items()}
+        return _Opening(float(np.exp(scores[vocabulary.no_speech])), languages)
 
-    def _language_shares(self, opening: Floats, vote: Vote) -> Floats:
-        scores = opening[[self.whisper.vocabulary.languages[language] for language in vote.candidates]]
-        odds: Floats = np.exp(scores - scores.max())
-        return odds / float(odds.sum())
-
-    def _hear(
-        self, window: Window, opening: Floats, language: str, lexicon: Lexicon | None, splits: int
-    ) -> Steps[tuple[list[Word], list[Stretch]]]:
-        """The words of the window that is open, and the stretches of it that gave none."""
+    def _first_draft(self, drafter: Drafter, window: Window, no_speech: float) -> Steps[Draft]:
+        if window.duration < _SHORT_S or guard.may_be_noise(no_speech):
+            return (yield from drafter.draft(window, no_speech))
+        # Going on from an empty text, Whisper writes as for captions, without false starts. It also skips
+        # more readily, so at any doubt it starts again without that text.
         vocabulary = self.whisper.vocabulary
-        no_speech = float(np.exp(opening[vocabulary.no_speech]))
-        tokens, scores, ended, terms = yield from self._write(
-            language, None if guard.may_be_noise(no_speech) else lexicon
-        )
-        attention = self.batch.attention(self.index, len(tokens) + 1)
-        noise = guard.is_noise(no_speech, scores)
-        kept = 0 if noise else len(tokens) - guard.repeated_tail(tokens)
-        starts = token_starts(attention[:, : kept + 1], self.batch.sizes(self.index), window)
-        skipped = guard.skipped(window, starts)
+        tidy = yield from drafter.draft(window, no_speech, [vocabulary.previous, vocabulary.start])
+        return (yield from drafter.draft(window, no_speech, [vocabulary.start])) if tidy.doubtful else tidy
 
-        suspect = skipped or not ended or guard.is_thin(window, tokens)
-        if splits and suspect and window.speech_s > _INDIVISIBLE_S:
-            words: list[Word] = []
-            missed: list[Stretch] = []
-            for half in window.halves():
-                opening = yield from self._open(half, self._schedule(half, language), sparse=self.sparse)
-                more_words, more_missed = yield from self._hear(half, opening, language, lexicon, splits - 1)
-                words += more_words
-                missed += more_missed
-            return words, missed
-
-        words = list(timed_words(tokens[:kept], scores, starts, window, vocabulary))
-        if lexicon and terms:
-            words = lexicon.compiled(vocabulary).with_capitals(words, terms)
-        if not any(character.isalnum() for word in words for character in word.text):
-            words = []
-        if not ended:
-            skipped.append(window[starts[-1] :])
-        return words, [part.stretch for part in skipped]
-
-    def _write(self, language: str, lexicon: Lexicon | None) -> Steps[_Text]:
-        """Greedy decoding, with no timestamps and nothing carried over from earlier windows."""
-        vocabulary = self.whisper.vocabulary
-        prompt = vocabulary.prompt(language)
-        for token in prompt:
-            choices = yield token
-        tokens: list[int] = []
-        scores: list[float] = []
-        room = TEXT_TOKENS - 1 - len(prompt)
-        fusion, ended = None, False
-        if lexicon:
-            fusion = Fusion(lexicon.compiled(vocabulary), language, self.batch, self.index, tokens, scores)
-        while len(tokens) < room and not guard.repeated_tail(tokens):
-            token = int(choices[: vocabulary.end + 1].argmax())
-            score = float(choices[token])
-            if fusion and (revised := (yield from fusion.revise(token, choices, room))) is not None:
-                choices = revised
-                continue
-            if ended := token == vocabulary.end:
-                break
-            tokens.append(token)
-            scores.append(score)
-            choices = yield token
-        return _Text(tokens, scores, ended, fusion.brought if fusion else ())
+    def _mended(self, drafter: Drafter, window: Window, draft: Draft, splits: int) -> Steps[list[Draft]]:
+        """The draft or, if it failed, those of the window's parts."""
+        if not (draft.failed and splits and window.speech_s > _INDIVISIBLE_S):
+            return [draft]
+        parts: list[Draft] = []
+        for half in window.halves():
+            opening = yield from self._open(half, drafter.language)
+            draft = yield from drafter.draft(half, opening.no_speech)
+            parts += yield from self._mended(drafter, half, draft, splits - 1)
+        return parts

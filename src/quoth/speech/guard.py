@@ -1,6 +1,6 @@
 """Noticing when Whisper has looped, skipped a passage, or written words for mere noise."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +12,8 @@ _LOOP_TOKENS, _LOOP_TURNS = 24, 3
 _LONGEST_TURN_TOKENS = 60
 _SKIPPED_S = 6.0
 """This much speech without a new token is no hesitation."""
+_TIDIED_S = 2.5
+"""Whisper tidies away a false start in less. A longer run without a token may be a short sentence."""
 _SLOWEST_TOKENS_A_SECOND = 1.8
 """Pauses aside, English has about four, and other languages more."""
 _NO_SPEECH, _DOUBTFUL_SCORE = 0.6, -1.0
@@ -30,8 +32,15 @@ def repeated_tail(tokens: Sequence[int]) -> int:
 
 def skipped(window: Window, starts: Sequence[int]) -> list[Window]:
     """The parts of the window that have much speech and no token."""
-    parts = (window[start:stop] for start, stop in pairwise([0, *starts, len(window)]))
-    return [part for part in parts if part.speech_s > _SKIPPED_S]
+    return [part for part in _between(window, starts) if part.speech_s > _SKIPPED_S]
+
+
+def may_have_skipped(window: Window, starts: Sequence[int]) -> bool:
+    return any(part.speech_s > _TIDIED_S for part in _between(window, starts))
+
+
+def _between(window: Window, starts: Sequence[int]) -> Iterator[Window]:
+    return (window[start:stop] for start, stop in pairwise([0, *starts, len(window)]))
 
 
 def is_thin(window: Window, tokens: Sequence[int]) -> bool:

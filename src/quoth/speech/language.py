@@ -1,12 +1,13 @@
 """Deciding a recording's language from its first windows of speech."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from quoth.errors import UsageError
 from quoth.models.checkpoint import Floats
 from quoth.models.whisper_vocabulary import Vocabulary
+from quoth.transcript import Seconds
 
 VOTERS = 3
 """Windows that are asked: more than one, since a lecture may open with a greeting in another language."""
@@ -28,19 +29,19 @@ class Vote:
     """The first `voters` windows each cast one, from whichever thread decodes them."""
 
     def __init__(self, candidates: Sequence[str], voters: int) -> None:
-        self.candidates = candidates
+        self._candidates = candidates
         self._ballots: list[Floats | None] = [None] * (voters if len(candidates) > 1 else 0)
 
-    def awaits(self, window: int) -> bool:
-        return window < len(self._ballots)
-
-    def cast(self, window: int, weights: Floats) -> None:
-        odds = [_UNLIKELY_ODDS if language in _UNLIKELY else 1 for language in self.candidates]
-        self._ballots[window] = weights * np.array(odds, np.float32)
+    def cast(self, window: int, scores: Mapping[str, float], speech_s: Seconds) -> None:
+        """`scores` are Whisper's log probabilities. A later window has no say."""
+        if window < len(self._ballots):
+            chances = np.exp([scores[language] for language in self._candidates])
+            odds = [_UNLIKELY_ODDS if language in _UNLIKELY else 1 for language in self._candidates]
+            self._ballots[window] = speech_s * chances / chances.sum() * odds
 
     @property
     def winner(self) -> str | None:
         cast = [ballot for ballot in self._ballots if ballot is not None]
         if len(cast) < len(self._ballots):
             return None
-        return self.candidates[int(np.argmax(sum(cast)))]
+        return self._candidates[int(np.argmax(sum(cast)))]

@@ -14,9 +14,10 @@ class Merging(NamedTuple):
 
 
 NO_MERGING = Merging({}, {})
-_SMALL = {2: 0.8, 4: 0.62, 6: 0.5}
+_SMALL = {1: 0.75, 2: 0.56}
 BY_LAYERS = {
     (6, 6): Merging({1: 0.85, 2: 0.72, 3: 0.6}, {}),
     (12, 12): Merging(_SMALL, _SMALL),
+    (32, 4): Merging({2: 0.8, 4: 0.65}, {}),
 }
 """By the number of encoder and decoder layers, so that a fine-tuned model is treated as its parent."""

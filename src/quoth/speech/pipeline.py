@@ -1,8 +1,10 @@
-"""Many recordings through every core: one thread reads them, and one a core decodes their windows."""
+"""Many recordings through every core: a few threads read them, and one a core decodes their windows."""
 
+import math
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
@@ -26,6 +28,8 @@ from quoth.transcript import Seconds, Transcript
 
 _ROWS_IN_ALL, _FEWEST_ROWS, _MOST_ROWS = 24, 4, 12
 """A larger batch reads the decoder's weights less often, but each row holds up to 45 MB with small."""
+_CORES_A_READER = 4
+"""Reading, with the search for speech, is about this many times as fast as tiny's decoding."""
 _POLL_S = 0.05
 """How often a waiting thread looks whether it should stop."""
 _BACKGROUND_NICENESS = 19
@@ -107,7 +111,11 @@ class Pipeline:
         decode = partial(
             decode_jobs, self._whisper, self._take, rows=rows, exact=self._exact, check=self._check
         )
-        tasks: list[Callable[[], None]] = [partial(self._read_all, files), *[decode] * cores()]
+        read = partial(self._read_all, deque(files))
+        tasks: list[Callable[[], None]] = [
+            *[read] * math.ceil(cores() / _CORES_A_READER),
+            *[decode] * cores(),
+        ]
         threads = [threading.Thread(target=self._work, args=[task], name="quoth-speech") for task in tasks]
         try:
             for thread in threads:
@@ -159,8 +167,12 @@ class Pipeline:
                 taken()
                 return job
 
-    def _read_all(self, files: Sequence[_File]) -> None:
-        for file in files:
+    def _read_all(self, unread: deque[_File]) -> None:
+        while True:
+            try:
+                file = unread.popleft()
+            except IndexError:
+                return
             try:
                 with closing(file.recording.blocks(BLOCK_SAMPLES)) as blocks:
                     self._tell(file.end, self._read(file, self._checked(blocks)))

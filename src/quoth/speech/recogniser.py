@@ -1,13 +1,15 @@
 """Speech to words with their times."""
 
+import math
 import threading
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from quoth.errors import SourceError
 from quoth.models.runtime import cores
 from quoth.models.whisper import Whisper
-from quoth.sources.audio import SAMPLE_RATE, Samples, read_clip
+from quoth.sources.audio import SAMPLE_RATE, Samples, probe, read_clip
 from quoth.speech.batching import decode_jobs
 from quoth.speech.decoding import Job
 from quoth.speech.journal import Heard, Journal
@@ -17,11 +19,11 @@ from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.pipeline import Pipeline, transcript_of
 from quoth.speech.rehearing import Listener, reheard
 from quoth.speech.voice import BLOCK_SAMPLES, DATA
-from quoth.speech.windows import windows
+from quoth.speech.windows import WINDOW_S, windows
 from quoth.transcript import Transcript
 
-_QUESTION_THREADS = 4
-"""One question is one window, so cores must share its products. They are too small for more."""
+_CORES_A_WINDOW = 4
+"""With too few windows to go round, cores share the products of each. Those are too small for more."""
 
 
 class Recogniser:
@@ -46,7 +48,7 @@ class Recogniser:
         """Each file's words, or why it has none, in order and as soon as they are known."""
         if not paths:
             return
-        whisper = self._whisper(threads=1)
+        whisper = self._whisper(self._threads_for(paths))
         vocabulary = whisper.vocabulary
         languages = [known_language(language, vocabulary)] if language else list(vocabulary.languages)
         pipeline = Pipeline(whisper, languages, lexicon, exact=self._exact, background=self._background)
@@ -66,7 +68,7 @@ class Recogniser:
         blocks = (samples[None, at : at + BLOCK_SAMPLES] for at in range(0, len(samples), BLOCK_SAMPLES))
         heard: list[Heard] = []
         if spoken := list(windows(blocks)):
-            whisper = self._whisper(threads=min(cores(), _QUESTION_THREADS))
+            whisper = self._whisper(min(cores(), _CORES_A_WINDOW))
             known = whisper.vocabulary.languages
             vote = Vote([language for language in languages if language in known] or list(known), voters=1)
             jobs = (Job(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken))
@@ -75,11 +77,28 @@ class Recogniser:
                 heard = [reheard(whisper, spoken[0], heard[0], listener, exact=self._exact)]
         return transcript_of(heard, len(samples) / SAMPLE_RATE)
 
+    def _threads_for(self, paths: Sequence[Path]) -> int:
+        """For each window. The words are the same either way."""
+        # ONNX Runtime's own threads would not give way, and loading again costs more than they save.
+        if self._background or 1 in self._loaded:
+            return 1
+        threads = min(cores(), _CORES_A_WINDOW)
+        teams = cores() // threads
+        return threads if len(paths) <= teams and sum(map(_windows_in, paths)) <= teams else 1
+
     def _whisper(self, threads: int) -> Whisper:
         with self._loading:
             if threads not in self._loaded:
                 self._loaded[threads] = Whisper(self._name, calibration, threads)
             return self._loaded[threads]
+
+
+def _windows_in(path: Path) -> float:
+    """Roughly. What is wrong with a file is told when it is read."""
+    with suppress(SourceError):
+        if path.is_file() and (duration := probe(path)):  # A pipe can be opened only once.
+            return math.ceil(duration / WINDOW_S)
+    return math.inf
 
 
 def calibration() -> tuple[Samples, str]:

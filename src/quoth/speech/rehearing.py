@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from heapq import nlargest
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -108,10 +109,7 @@ class _Search:
             # Paths that differ only in capitals and commas would fill the beam.
             longer = sorted(each for path in paths for each in self._extended(path, scores[path.row]))
             distinct = {(*words_of(path.text), path.text[-1:].isalnum()): path for path in longer}
-            paths = sorted((path for path in distinct.values() if path.score > self._floor), reverse=True)[
-                :_BEAM
-            ]
-            if not paths:
+            if not (paths := nlargest(_BEAM, (p for p in distinct.values() if p.score > self._floor))):
                 break
             self._batch.branch([path.row for path in paths])
             paths = [path._replace(row=row) for row, path in enumerate(paths)]

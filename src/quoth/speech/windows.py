@@ -12,8 +12,9 @@ from quoth.sources.audio import Samples, Stretch
 from quoth.speech.voice import FRAME_S, SPEECH_ENDS, Frame, gain_for, speech_frames
 from quoth.transcript import Seconds
 
-_WINDOW_FRAMES = int(29 / FRAME_S)
+WINDOW_S = 29
 """Whisper reads 30 s, and ends a window more surely if there is some padding."""
+_WINDOW_FRAMES = int(WINDOW_S / FRAME_S)
 _SEARCH_FRAMES = int(12 / FRAME_S)
 """How far back from a full window to look for a pause: most sentences are shorter."""
 _LEAST_SPEECH_S = 0.15
