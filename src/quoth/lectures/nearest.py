@@ -12,10 +12,8 @@ from quoth.store.database import Database
 from quoth.store.shards import Graph, ShardStore
 from quoth.store.vectors import Codes, Listing, Matrix, VectorStore
 
-FIRST_DEPTH, SECOND_DEPTH = 256, 1024
+FIRST_DEPTH, SECOND_DEPTH = 512, 1536
 """The passages kept while a shard is searched. More find the nearest more surely, and take as much longer."""
-SEARCHED_TWICE = 2
-"""Shards: those with the best passages. A course's lectures are mostly in one."""
 TELLING_PASSAGES = 5
 """A shard is judged by this many. With fewer wanted ones, the question is near what is hidden or removed."""
 LEAST_WANTED_SHARE = 1 / 8
@@ -63,8 +61,9 @@ class Nearest:
             }
 
         found = run(list(searches), FIRST_DEPTH)
+        # A course's lectures are mostly in one shard, so the one with the best passages is searched further.
         best = sorted(found, key=lambda shard_id: -found[shard_id].cosines[:TELLING_PASSAGES].sum())
-        found |= run(best[:SEARCHED_TWICE], SECOND_DEPTH)
+        found |= run(best[:1], SECOND_DEPTH)
         cosines = self.scanned(listing[~np.isin(listing["shard"], list(found))], asked)
         for each in found.values():  # Backwards, so that a matrix is left with its best.
             cosines.update(zip(each.matrix_ids[::-1].tolist(), each.cosines[::-1].tolist(), strict=True))
