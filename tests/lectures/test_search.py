@@ -1,3 +1,5 @@
+from itertools import islice
+
 import pytest
 from caption_files import srt
 from hypothesis import given
@@ -64,3 +66,26 @@ def test_any_search_gives_stored_words_with_their_times(talk, text):
         assert moment.text.split() == [
             w.text for w in words if moment.start <= w.start and w.end <= moment.end
         ]
+
+
+LENGTHS = (70, 3, 66, 2, 2, 75, 30, 30, 30, 4, 72)
+"""Sentences as long as a passage leave no overlap between passages."""
+NUMBERED = [f"word{number}" for number in range(sum(LENGTHS))]
+
+
+@pytest.fixture(scope="module")
+def rambling(tmp_path_factory):
+    folder, words = tmp_path_factory.mktemp("rambling"), iter(NUMBERED)
+    sentences = (" ".join(islice(words, length)).capitalize() + "." for length in LENGTHS)
+    (folder / "talk.srt").write_text(srt(*sentences))
+    with Library(folder / "library") as library:
+        library.add(folder / "talk.srt", language="en")
+        yield library
+
+
+@pytest.mark.parametrize("length", [2, 3, 6, 15])
+def test_words_are_found_wherever_the_passages_are_cut(rambling, length):
+    for first in range(len(NUMBERED) - length + 1):
+        words = NUMBERED[first : first + length]
+        assert rambling.search(f'"{" ".join(words)}"'), words
+        assert rambling.search(f"{words[-1]} {words[0]}"), words

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from quoth.answer import Moment
 from quoth.language.terms import stem, tokens, unaccented
@@ -12,7 +12,7 @@ from quoth.lectures.sentences import by_slide
 from quoth.source import Source
 from quoth.store.corpus import Corpus
 from quoth.store.database import Database
-from quoth.store.passages import POSITION_BITS, PassageStore
+from quoth.store.passages import POSITION_BITS, PassageStore, SourceIds
 from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.transcript import Sentence
@@ -23,7 +23,8 @@ WORDS_BEFORE = 5
 WORDS_AFTER = 12
 """Of its sentence, around a match: playing from the moment's start soon reaches the words."""
 MANY_PASSAGES = 5000
-"""If every term is in more, the sources are gone through one by one, so that a limit ends the work."""
+"""A term in more rules out too few sources to be worth following to its end."""
+END_WORDS = 4
 
 _QUOTED = re.compile('["“”„«»]([^"“”„«»]+)["“”„«»]')
 
@@ -43,6 +44,12 @@ class Query:
         """The terms, and each two that are neighbours in a phrase."""
         pairs = (pair for phrase in self.phrases for pair in pairwise(stem(t, language) for t in phrase))
         return self.terms(language) | set(map(" ".join, pairs))
+
+    def ends(self, language: str) -> Iterator[tuple[str, str]]:
+        """Each phrase's first and last terms. Where it runs from one passage into the next, one is whole."""
+        for phrase in self.phrases:
+            terms, size = [stem(token, language) for token in phrase], min((len(phrase) + 1) // 2, END_WORDS)
+            yield " ".join(terms[:size]), " ".join(terms[-size:])
 
     def matches(self, sentences: Sequence[Sentence], language: str) -> Iterator[range]:
         """The shortest ranges of words that hold every part, in order."""
@@ -77,18 +84,27 @@ def search(database: Database, query: Query, corpus: Corpus) -> Iterator[Moment]
     passages, words = PassageStore(database), WordStore(database)
     rarest, candidates = {}, set[int]()
     for language in corpus.languages():
-        source_ids = corpus.by_language(language)[0].ids
-        found = {term: passages.containing(term, source_ids, MANY_PASSAGES) for term in query.terms(language)}
-        term = rarest[language] = min(found, key=lambda term: (len(found[term]), -len(term)))
-        is_whole = len(found[term]) < MANY_PASSAGES
-        candidates.update(
-            (each >> POSITION_BITS for each in found[term]) if is_whole else source_ids.tolist()
-        )
+        rarest[language], holders = _holders(query, language, passages, corpus.by_language(language)[0].ids)
+        candidates |= holders
     for source in SourceStore(database).some(candidates):
         language = source.language or ""
         for first, end in _stretches(query, language, rarest[language], passages, source.id):
             for slide in by_slide(words.overlapping(source.id, first, end)):
                 yield from _moments(query, source, slide)
+
+
+def _holders(query: Query, language: str, passages: PassageStore, among: SourceIds) -> tuple[str, set[int]]:
+    """The query's rarest term, and the sources that may have a match."""
+    terms, holders = query.terms(language), set(among.tolist())
+    found = {term: passages.containing(term, among, MANY_PASSAGES) for term in terms}
+    ends = (
+        [each for end in pair for each in passages.containing(end, among, MANY_PASSAGES)]
+        for pair in query.ends(language)
+    )
+    for passage_ids in chain(found.values(), ends):
+        if len(passage_ids) < MANY_PASSAGES:
+            holders &= {passage_id >> POSITION_BITS for passage_id in passage_ids}
+    return min(terms, key=lambda term: (len(found[term]), -len(term))), holders
 
 
 def _stretches(

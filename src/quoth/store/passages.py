@@ -74,7 +74,7 @@ class PassageStore:
         return [Passage(*row) for row in rows]
 
     def containing(self, term: str, source_ids: SourceIds, limit: int) -> list[int]:
-        """The ids of the first passages of these sources that have the term."""
+        """The ids of the first passages of these sources that have the term, or terms in a row."""
         sql = "SELECT rowid FROM passage_terms(?) WHERE rowid >= ? ORDER BY rowid LIMIT ?"
         kept: list[int] = []
         start, at_once = 0, min(limit, _ROWS_AT_ONCE)
