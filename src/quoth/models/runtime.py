@@ -1,4 +1,4 @@
-"""Running graphs: each on one thread, and as many at once as there are cores."""
+"""Running graphs: each on one thread as a rule, and as many at once as there are cores."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from quoth.errors import ModelError
 
 _ERRORS_ONLY = 3
+_SPIN_US = 1000
+"""How long an idle thread stays awake. By default, those of each graph slow the loading of the next."""
 
 
 def cores() -> int:
@@ -49,6 +51,7 @@ class Session:
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.intra_op.spin_duration_us", str(_SPIN_US))
         try:
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors have no common base.
