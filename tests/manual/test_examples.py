@@ -27,7 +27,7 @@ ADDED_FIRST = {
     "docs/domain-files.md": ["examples/cinema/cinema.sqlite"],
     "docs/serving.md": ["course/week2", "course/timetable.csv", "week3"],
 }
-"""Other pages begin with the example course in the library, unless they add something themselves."""
+"""Other pages begin with the example course in the library, unless their first command adds."""
 INLINE = sorted(
     {
         code
@@ -36,20 +36,21 @@ INLINE = sorted(
         if re.match(rf"(\w+=\S+ )*(quoth|curl|{'|'.join(NOT_RUN)}) ", code)
     }
 )
-SHOWN_IN_BLOCKS = {
-    command_name(line.split()[1:])
-    for page in PAGES
-    for block in blocks(page)
-    for line, _ in block.commands()
-    if line.startswith("quoth ")
-}
+
+
+def commands_in_blocks(page):
+    lines = (line for block in blocks(page) for line, _ in block.commands())
+    return [command_name(line.split()[1:]) for line in lines if line.startswith("quoth ")]
+
+
+SHOWN_IN_BLOCKS = {name for page in PAGES for name in commands_in_blocks(page)}
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)])
 def test_a_pages_blocks(page, terminal, example_library, monkeypatch):
     if page in ADDED_FIRST:
         quoth_here("add", *ADDED_FIRST[page], "--no-slides")
-    elif not any("quoth add " in block.text for block in blocks(page)):
+    elif commands_in_blocks(page)[:1] != [("add",)]:
         shutil.copytree(example_library, ".quoth")
     names = {"input": lambda _: "y"}
     for block in blocks(page):
