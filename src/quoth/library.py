@@ -1,6 +1,6 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
@@ -224,9 +224,11 @@ class Library:
         Shelf(self._database, self._sources, self.tables).remove(found)
         return found
 
-    def publish(self, source: SourceRef, published: bool = True) -> None:
-        """Show a source to a class, or hide it again. Nothing is published to begin with."""
-        self._sources.update(self.source(source).id, published=published)
+    def publish(self, source: SourceRef | Iterable[SourceRef], published: bool = True) -> None:
+        """Show a source, or several, to a class, or hide them again. Nothing is published to begin with."""
+        with self._database.writing():
+            for each in self.sources([source] if isinstance(source, SourceRef) else source):
+                self._sources.update(each.id, published=published)
 
     def link(self, source: SourceRef, url: str | None) -> None:
         """Say where a source's video is hosted, so that answers can link to their moment there."""

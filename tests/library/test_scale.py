@@ -94,8 +94,7 @@ def test_a_scoped_question_is_answered_as_if_the_rest_were_not_there(campus, lib
 
 
 def test_what_is_hidden_or_removed_is_not_found_through_the_index(campus, scanned):
-    for source in campus.sources("filler"):
-        campus.publish(source)
+    campus.publish(campus.sources("filler"))
     reply = campus.ask("What is the impulse response?", published_only=True)
     assert reply.answers and all(answer.source.startswith("filler/") for answer in reply.answers)
     assert scanned == [0]

@@ -57,10 +57,10 @@ def _chosen(library: Library, patterns: list[str] | None, everything: bool) -> l
 
 
 def _set(library: Library, sources: list[Source], *, published: bool) -> None:
-    for source in sources:
-        if source.published != published:
-            library.publish(source, published)
-            say(f"{'Published' if published else 'Unpublished'} {source.name}")
+    changed = [source for source in sources if source.published != published]
+    library.publish(changed, published)
+    for source in changed:
+        say(f"{'Published' if published else 'Unpublished'} {source.name}")
     seen = len(library.sources(published_only=True))
     say(f"A class sees {seen} of {count(len(library.sources()), 'source')}.")
 

@@ -17,16 +17,15 @@ from quoth.cli.options import (
     LanguageOption,
     LibraryOption,
     ModelOption,
+    SourceArgument,
     open_library,
 )
-from quoth.cli.terminal import console, count, print_json, printable, tell
+from quoth.cli.terminal import console, count, print_json, printable, say, tell
 from quoth.errors import SourceError
 from quoth.library import Library
 from quoth.source import AddReport, Source, State
 from quoth.store.database import FILE_NAME
 from quoth.transcript import clock
-
-SourceArgument = Annotated[str, typer.Argument(help="A file's name, or enough of its path to be unique.")]
 
 
 def add(
@@ -70,13 +69,13 @@ def add(
 
 def show_report(report: AddReport) -> None:
     for source in report.added:
-        print(printable(f"Added {source.name} ({', '.join(filter(None, _facts(source)))})"))
+        say(f"Added {source.name} ({', '.join(filter(None, _facts(source)))})")
         for warning in source.warnings:
             tell(f"Warning: {source.name}: {warning}")
     for source in report.slides_read:
-        print(printable(f"Read the slides in {source.name}"))
+        say(f"Read the slides in {source.name}")
     for source in report.removed:
-        print(printable(_removed(source)))
+        say(_removed(source))
     for source in report.missing:
         tell(f"Warning: {source.name}: the file is missing; its words are kept")
     for error in report.failed:
@@ -137,7 +136,7 @@ def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption =
 def remove(source: SourceArgument, library: LibraryOption = DEFAULT_LIBRARY) -> None:
     """Take a source out of the library. Its file is left as it is."""
     with open_library(library) as opened:
-        print(printable(_removed(opened.remove(source))))
+        say(_removed(opened.remove(source)))
 
 
 def export(
@@ -156,7 +155,7 @@ def check(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False)
             print_json({"repaired": report.repaired, "problems": report.problems})
         else:
             lines = [*(f"Repaired: {each}" for each in report.repaired), *report.problems]
-            print(printable("\n".join(lines) or "The library is sound."), flush=True)
+            say("\n".join(lines) or "The library is sound.")
         if report.repaired:
             opened.prepare()
     if report.problems:

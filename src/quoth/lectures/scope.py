@@ -67,7 +67,10 @@ def one(store: SourceStore, wanted: SourceRef, published_only: bool) -> Source:
         ids = [wanted.id if isinstance(wanted, Source) else wanted]
     matches = [s for s in store.some(ids) if not s.shown_in and (s.published or not published_only)]
     if len(matches) > 1:
-        paths = ", ".join(str(source.path) for source in matches[:MOST_NAMED])
+        # Where the files are is the owner's business.
+        paths = ", ".join(
+            source.name if published_only else str(source.path) for source in matches[:MOST_NAMED]
+        )
         more = f" and {len(matches) - MOST_NAMED:,} more" if len(matches) > MOST_NAMED else ""
         raise UnknownSourceError(f'"{wanted}" could be any of: {paths}{more}')
     if not matches:

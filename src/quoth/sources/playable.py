@@ -83,8 +83,9 @@ class Playables:
 
     def prune(self, source_ids: Collection[int]) -> None:
         """Delete the copies of all other sources."""
+        kept = set(map(str, source_ids))
         for copy in self._folder.glob("*"):
-            if copy.name.partition("-")[0] not in map(str, source_ids):
+            if copy.name.partition("-")[0] not in kept:
                 with suppress(OSError):
                     copy.unlink()
 

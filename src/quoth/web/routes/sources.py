@@ -51,9 +51,7 @@ async def list_sources(visit: Visitor) -> Response:
 @router.patch("", status_code=204)
 def publish_sources(asked: schemas.Publishing, visit: Owner) -> None:
     """Publish or unpublish many sources. If one of them does not exist, none is changed."""
-    for source in visit.library.sources(asked.sources):
-        if source.published != asked.published:
-            visit.library.publish(source, asked.published)
+    visit.library.publish(asked.sources, asked.published)
 
 
 @router.patch("/{source_id}", response_model=schemas.Source)
