@@ -14,7 +14,7 @@ class Merging(NamedTuple):
 
 
 NO_MERGING = Merging({}, {})
-_SMALL = {1: 0.75, 2: 0.56}
+_SMALL = {2: 0.8, 4: 0.62}
 BY_LAYERS = {
     (6, 6): Merging({1: 0.85, 2: 0.72, 3: 0.6}, {}),
     (12, 12): Merging(_SMALL, _SMALL),
