@@ -123,7 +123,7 @@ def mcp_session(trial):
             results[tool] = result["structuredContent"]
 
     trial.timed(command=["mcp"], talk=talk)
-    expect(len(results.pop("list_sources")["sources"]) == trial.inputs.sources, "every source")
+    expect(results.pop("list_sources")["total"] == trial.inputs.sources, "every source")
     expect(all(fact.name in json.dumps(result) for result in results.values()), f"{fact.name} from each tool")
 
 

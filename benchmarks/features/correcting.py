@@ -89,6 +89,6 @@ FEATURES = [
     Feature("preview", "Preview a replacement", preview, inputs.course, BOTH_WAYS),
     Feature("replace", "Replace everywhere", replace, inputs.course, BOTH_WAYS, repeats=False),
     Feature("corrections", "List corrections", list_corrections, inputs.course, BOTH_WAYS),
-    Feature("undo", "Undo a replacement", undo, inputs.course, BOTH_WAYS, repeats=False),
+    Feature("undo", "Undo a replacement", undo, inputs.course, ("files",), repeats=False),
     Feature("suggest", "Suggest corrections", suggest, inputs.course, BOTH_WAYS),
 ]

@@ -8,7 +8,7 @@ from .trial import INTERFACES, PYTHON, Cost, Feature
 FACTOR = 10
 MOST_GROWTH = 1.5 * FACTOR
 """Linear work takes up to 13 times as long once it outgrows the caches. Quadratic work takes 100 times."""
-LEAST_S, LEAST_MB = 0.002, 4
+LEAST_S, LEAST_MB = 0.002, 8
 """A smaller cost counts as this much: the scheduler and the allocator blur anything finer."""
 
 

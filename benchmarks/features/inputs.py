@@ -83,7 +83,7 @@ def course(folder, size, chance):
 
 def labelled_course(folder, size, chance):
     """With a question for each planted fact."""
-    made = written(documents.srt, ".srt", 6, "min")(folder, size, chance)
+    made = written(documents.srt, ".srt", 4, "min")(folder, size, chance)
     rows, facts = [], {fact.name: fact for fact in made.lecturer.facts}
     for path in made.files:
         for sentence in read_transcript(path).text.replace("?", ".").split(". "):
@@ -128,9 +128,7 @@ def tables(suffix, rows):
         for _ in range(size.files - 1):
             name, *headers = (coined(chance, 3) for _ in range(5))
             words = [coined(chance, 3) for _ in range(len(parcels) // sheets.ROWS_A_RECIPIENT)]
-            others = [
-                (f"{name}-{at}", *chance.sample(words, 2), chance.random()) for at in range(len(parcels))
-            ]
+            others = [(f"{name}-{at}", *chance.sample(words, 2), row.cost) for at, row in enumerate(parcels)]
             sheets.write(folder / "documents" / f"{name}{suffix}", headers, others)
         described = f"{size.files:,} × {len(parcels):,} rows"
         return Inputs(folder, described, size.files, answers=sheets.questions(chance, parcels))
@@ -140,7 +138,7 @@ def tables(suffix, rows):
 
 def requests(folder, size, chance):
     """A small table, and labelled questions about it in `train.jsonl` and `test.jsonl`."""
-    parcels, lecturer, count = sheets.parcels(chance, 500), Lecturer(chance), 100 * size.length
+    parcels, lecturer, count = sheets.parcels(chance, 500), Lecturer(chance), 60 * size.length
     sheets.write(folder / "documents" / "parcels.csv", sheets.Parcel._fields, parcels)
     for name in "train", "test":
         write_rows(folder / f"{name}.jsonl", sheets.requests(lecturer, parcels, count))

@@ -126,10 +126,13 @@ class Trial(ExitStack):
         # Memory that this process has freed and kept would hide what the call takes.
         gc.collect()
         ctypes.CDLL(None).malloc_trim(0)
+        # Only a long call would pay for a pass of the collector over the imported modules.
+        gc.freeze()
         processes.forget_peak(pid)
         before, began = processes.resident_mb(pid), time.perf_counter()
         yield
         seconds, peak = time.perf_counter() - began, processes.peak_mb(pid)
+        gc.unfreeze()
         self.cost = Cost(seconds, peak, max(peak - before, 0))
 
 

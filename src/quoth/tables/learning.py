@@ -65,7 +65,7 @@ class Learnt:
         labels = np.array([[name in e.relations for name in relations] for e in examples], np.float32)
         is_english = np.array(all(example.language == "en" for example in examples))
         counts, meanings = _counts(texts), embedder().embed(texts)
-        rarity = np.log((1 + len(texts)) / (1 + np.count_nonzero(counts, axis=0))).astype(np.float32) + 1
+        rarity = np.log((1 + len(texts)) / (1 + counts.sum(axis=0, dtype=np.float64))).astype(np.float32) + 1
         features = _features(counts, rarity, meanings, texts if is_english else ())
         inverse: Floats = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts))).astype(np.float32)
         dual: Floats = inverse @ labels
@@ -158,10 +158,12 @@ def _counts(texts: Sequence[str]) -> Floats:
 
 
 def _features(counts: Floats, rarity: Floats, meanings: Floats, english: Sequence[str]) -> Floats:
-    halves = np.split(counts * rarity, 2, axis=1)
-    scaled = [half / np.maximum(np.linalg.norm(half, axis=1, keepdims=True), 1) for half in halves]
+    """`counts` is overwritten, as each copy of it takes 64 kB an example."""
+    counts *= rarity
+    for half in counts.reshape(-1, BUCKETS):  # The words' n-grams, and the letters'.
+        half /= max(np.linalg.norm(half), 1)
     second_opinion = [ENGLISH_WEIGHT * text_model(ENGLISH_EMBEDDER).embed(english)] if english else []
-    return np.hstack([*scaled, meanings, *second_opinion], dtype=np.float32)
+    return np.hstack([counts, meanings, *second_opinion], dtype=np.float32)
 
 
 def _smoothed(scores: Floats, combinations: Floats, is_unseen: NDArray[np.bool_] | bool = False) -> Floats:
