@@ -10,6 +10,7 @@ from quoth.speech.language import Vote
 from quoth.speech.timing import warp
 from quoth.speech.voice import FRAME_S, FRAME_SAMPLES
 from quoth.speech.windows import Window
+from quoth.transcript import Word
 
 
 def window(chances):
@@ -48,6 +49,13 @@ def test_a_few_seconds_of_speech_without_a_token_are_only_a_doubt():
     assert guard.skipped(speech, [0, 130, 200, 260]) == []
     assert guard.may_have_skipped(speech, [0, 130, 200, 260])
     assert not guard.may_have_skipped(speech, [0, 60, 130, 200, 260])
+
+
+@pytest.mark.parametrize(
+    ("starts", "crowded"), [([1, 2, 2, 2, 2, 2.03, 3], True), ([1, 2, 2, 2, 2.1, 2.2], False)]
+)
+def test_words_with_no_time_of_their_own_are_a_doubt(starts, crowded):
+    assert guard.is_crowded([Word("and", start, start + 0.03) for start in starts]) == crowded
 
 
 def test_a_window_is_halved_in_its_longest_pause():

@@ -89,7 +89,7 @@ class Row:
     def _first_draft(self, drafter: Drafter, window: Window, no_speech: float) -> Steps[Draft]:
         if window.duration < _SHORT_S or guard.may_be_noise(no_speech):
             return (yield from drafter.draft(window, no_speech))
-        # Going on from an empty text, Whisper writes as for captions, without false starts. It also skips
+        # Going on from an empty text, Whisper writes as for captions, without false starts. It also slips
         # more readily, so at any doubt it starts again without that text.
         vocabulary = self.whisper.vocabulary
         tidy = yield from drafter.draft(window, no_speech, [vocabulary.previous, vocabulary.start])

@@ -30,7 +30,7 @@ class Draft(NamedTuple):
     failed: bool
     """The decoder looped, or skipped a passage."""
     doubtful: bool
-    """It failed, or may have skipped a few words."""
+    """It failed, or may have skipped or added a few words."""
 
 
 class _Text(NamedTuple):
@@ -72,7 +72,7 @@ class Drafter:
         if not ended:
             missed.append(window[starts[-1] :])
         failed = bool(missed) or guard.is_thin(window, tokens)
-        doubtful = failed or guard.may_have_skipped(window, starts)
+        doubtful = failed or guard.may_have_skipped(window, starts) or guard.is_crowded(words)
         return Draft(words, [part.stretch for part in missed], failed, doubtful)
 
     def _write(self, prompt: Sequence[int], lexicon: Lexicon | None) -> Steps[_Text]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from quoth.speech.windows import Window
+from quoth.transcript import Word
 
 _LOOP_TOKENS, _LOOP_TURNS = 24, 3
 """People repeat themselves too, but seldom word for word this many times and for this long."""
@@ -16,6 +17,8 @@ _TIDIED_S = 2.5
 """Whisper tidies away a false start in less. A longer run without a token may be a short sentence."""
 _SLOWEST_TOKENS_A_SECOND = 1.8
 """Pauses aside, English has about four, and other languages more."""
+_CROWD_WORDS, _CROWD_S = 4, 0.13
+"""About five times as fast as the fastest speaker."""
 _NO_SPEECH, _DOUBTFUL_SCORE = 0.6, -1.0
 """Whisper's own rule, in its probability of no speech and the text's mean log probability."""
 
@@ -37,6 +40,12 @@ def skipped(window: Window, starts: Sequence[int]) -> list[Window]:
 
 def may_have_skipped(window: Window, starts: Sequence[int]) -> bool:
     return any(part.speech_s > _TIDIED_S for part in _between(window, starts))
+
+
+def is_crowded(words: Sequence[Word]) -> bool:
+    """A phrase that is written twice, though said once, has no time of its own."""
+    later = words[_CROWD_WORDS:]
+    return any(last.start - first.start <= _CROWD_S for first, last in zip(words, later, strict=False))
 
 
 def _between(window: Window, starts: Sequence[int]) -> Iterator[Window]:
