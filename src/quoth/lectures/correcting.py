@@ -3,18 +3,20 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from quoth.correction import Change, Correction
 from quoth.errors import ConflictError, UsageError
 from quoth.lectures.indexing import Indexed, Indexer
 from quoth.lectures.replacing import may_hold, rewrites
-from quoth.lectures.revising import Revised, Rewrite
+from quoth.lectures.revising import Revised, Rewrite, places_of
 from quoth.source import Source, State
 from quoth.store.corrections import CorrectionStore, Edit
 from quoth.store.database import Database
 from quoth.store.sources import SourceStore
-from quoth.transcript import Word, text_of
+from quoth.store.words import WordStore
+from quoth.transcript import Word, text_of, words_of
 
 LONGEST_CORRECTION = 5000
 """Characters, of the old and of the new text: a long paragraph."""
@@ -54,12 +56,6 @@ def _unseen(name: str, source_id: int | None, edit: Edit) -> Change:
     )
 
 
-def _made(source: Source, revised: Revised, edit: Edit) -> Change:
-    if edit in revised.places and source.state is State.READY:
-        return _change(source, revised.words, revised.places[edit], edit.shown, edit.text)
-    return _unseen(source.name, source.id, edit)
-
-
 def _typed(text: str) -> str:
     if len(text) > LONGEST_CORRECTION:
         raise UsageError(f"A correction is limited to {LONGEST_CORRECTION:,} characters; make it in parts.")
@@ -73,6 +69,7 @@ class Corrector:
     def __init__(self, database: Database, sources: SourceStore) -> None:
         self._database, self._sources = database, sources
         self._store = CorrectionStore(database)
+        self._words = WordStore(database)
         self._indexer = Indexer(database)
 
     def correct(self, source: Source, place: range, text: str, expected: str | None) -> Correction:
@@ -139,10 +136,11 @@ class Corrector:
             if number not in made:
                 which = "" if correction_id is None else f" {correction_id}"
                 raise UsageError(f"There is no correction{which} to undo. `quoth corrections` shows them.")
-            touched = list(self._corrected(number))
+            touched = self._corrected(number)
             undone = Correction(number, *made[number], tuple(self._changes(touched)[number]))
             indexed, covered = [], []
-            for source, revised in touched:
+            for source in touched:
+                revised = self._indexer.revised(source.id)
                 own = [edit for edit in revised.edits if edit.correction_id == number]
                 covered += [edit not in revised.places for edit in own if edit.words]
                 others = [edit for edit in revised.edits if edit.correction_id != number]
@@ -157,21 +155,31 @@ class Corrector:
             self._store.delete(correction.id or 0)
         return correction
 
-    def _corrected(self, correction_id: int | None = None) -> Iterator[tuple[Source, Revised]]:
+    def _corrected(self, correction_id: int | None = None) -> list[Source]:
         """The sources that one correction changed, or any, in the order of their names."""
         sources = filter(None, map(self._sources.get, self._store.corrected_sources(correction_id)))
-        for source in sorted(sources, key=lambda source: (source.name, source.id)):
-            yield source, self._indexer.revised(source.id)
+        return sorted(sources, key=lambda source: (source.name, source.id))
 
-    def _changes(self, corrected: Iterable[tuple[Source, Revised]]) -> dict[int, list[Change]]:
+    def _changes(self, sources: Iterable[Source]) -> dict[int, list[Change]]:
         """By correction: those in these sources, and those in sources that were removed."""
         changes = defaultdict(list)
-        for source, revised in corrected:
-            for edit in revised.edits:
-                changes[edit.correction_id].append(_made(source, revised, edit))
+        for source in sources:
+            edits = self._store.edits(source.id)
+            places = places_of(edits) if source.state is State.READY else {}
+            for edit in edits:
+                changes[edit.correction_id].append(self._stored_change(source, edit, places.get(edit)))
         for name, edit in self._store.aside():
             changes[edit.correction_id].append(_unseen(name, None, edit))
         return changes
+
+    def _stored_change(self, source: Source, edit: Edit, place: range | None) -> Change:
+        """Only the sentences around it are read."""
+        if place is None:
+            return _unseen(source.name, source.id, edit)
+        around = self._words.overlapping(source.id, place.start - CONTEXT_WORDS, place.stop + CONTEXT_WORDS)
+        offset = around[0].first_word if around else 0
+        within = range(place.start - offset, place.stop - offset)
+        return replace(_change(source, words_of(around), within, edit.shown, edit.text), words=place)
 
     def _revisions(self, sources: Iterable[Source]) -> Iterator[tuple[Source, Revised]]:
         """Of those that nobody has removed or begun to read again meanwhile."""
@@ -192,7 +200,10 @@ class Corrector:
             for source, revised in self._revisions(sources()):
                 if found := find(source, revised.words):
                     later = revised.rewritten(correction_id, found)
-                    changes += [_made(source, later, edit) for edit in later.edits[len(revised.edits) :]]
+                    for edit in later.edits[len(revised.edits) :]:
+                        changes.append(
+                            _change(source, later.words, later.places[edit], edit.shown, edit.text)
+                        )
                     indexed.append(self._indexer.index(source, later))
                     count += len(found)
             if expected_count not in (None, count) or (old is None and not changes):

@@ -14,6 +14,16 @@ Rewrite = tuple[range, str]
 """Positions among the revised words, and the text to stand there."""
 
 
+def places_of(edits: Sequence[Edit]) -> dict[Edit, range]:
+    """Where each edit that shows stands among the revised words."""
+    places, shift = {}, 0
+    for replaced, edit in uppermost(edits):
+        first = replaced.start + shift
+        places[edit] = range(first, first + len(edit.text.split()))
+        shift = places[edit].stop - replaced.stop
+    return places
+
+
 class Revised:
     def __init__(self, original: Sequence[Sentence], edits: Sequence[Edit] = ()) -> None:
         """Where edits overlap, the last one holds."""
@@ -22,15 +32,13 @@ class Revised:
         self.words: list[Word] = []
         self._donors: list[int] = []
         """For each word, the original word whose speaker, page and sentence it has."""
-        self.places: dict[Edit, range] = {}
-        """Where each edit that shows now stands."""
+        self.places = places_of(edits)
         done = 0
         for replaced, edit in uppermost(edits):
             self._keep(range(done, replaced.start))
-            first = len(self.words)
             for donor, word in _retimed(self._original_words[replaced.start : replaced.stop], edit.text):
                 self._append(replaced.start + donor, word)
-            self.places[edit], done = range(first, len(self.words)), replaced.stop
+            done = replaced.stop
         self._keep(range(done, len(self._original_words)))
 
     @cached_property

@@ -161,7 +161,7 @@ def _features(counts: Floats, rarity: Floats, meanings: Floats, english: Sequenc
     """`counts` is overwritten, as each copy of it takes 64 kB an example."""
     counts *= rarity
     for half in counts.reshape(-1, BUCKETS):  # The words' n-grams, and the letters'.
-        half /= max(np.linalg.norm(half), 1)
+        half /= max(float(np.linalg.norm(half)), 1)
     second_opinion = [ENGLISH_WEIGHT * text_model(ENGLISH_EMBEDDER).embed(english)] if english else []
     return np.hstack([counts, meanings, *second_opinion], dtype=np.float32)
 
