@@ -17,8 +17,8 @@ from examples import ANSWERS_AT, gold_overlap
 from quoth import Library
 from quoth.lectures.answering import Lectures
 from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
-from quoth.lectures.indexing import Indexer
 from quoth.lectures.suites import SUITES, WEIGHTS
+from quoth.lectures.unembedded import Unembedded
 from quoth.store.database import Database
 from quoth.store.sources import SourceStore
 
@@ -101,7 +101,7 @@ def answered(suite, data, prepared):
             library.add(*documents(course, data, prepared))
             database = Database(library.folder)
             corpus = SourceStore(database).corpus()
-            Indexer(database).embed_missing(corpus, suite)
+            Unembedded(database, corpus, suite).embed()
             lectures = Lectures(database)
             for row in labelled(course, library):
                 for language, question in wordings(row, corpus.languages()[0], suite).items():

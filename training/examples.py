@@ -7,7 +7,7 @@ from bisect import bisect_left
 import numpy as np
 
 from quoth.lectures import spans, windows
-from quoth.lectures.indexing import passage_texts, passages
+from quoth.lectures.cutting import passage_texts, passages
 from quoth.transcript import Break, Sentence, Word
 
 HOLDS_ANSWER = 0.6

@@ -13,7 +13,7 @@ from courses import CALIBRATION, HERE, documents
 
 from quoth import Library
 from quoth.lectures import bm25
-from quoth.lectures.indexing import passages
+from quoth.lectures.cutting import passages
 from quoth.lectures.retrieval import standardised
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import MULTILINGUAL, SUITES

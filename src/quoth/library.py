@@ -19,7 +19,7 @@ from quoth.language.detect import language_code
 from quoth.language.terms import tokens
 from quoth.lectures import scope
 from quoth.lectures.scope import Scope, SourceRef
-from quoth.source import AddReport, CheckReport, Kind, Source, State
+from quoth.source import AddReport, CheckReport, Source, State
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.store.database import FILE_NAME, Database
 from quoth.store.sources import SourceStore
@@ -60,6 +60,7 @@ class Library:
 
     def close(self) -> None:
         self._database.close()
+        vars(self).pop("_lectures", None)  # It keeps the index's files open.
 
     def __enter__(self) -> Self:
         return self
@@ -276,7 +277,7 @@ class Library:
 
         with self._database.reading():
             wanted = {source.id for source in self._correctable(within)}
-            return suggestions(self._database, self._sources.with_words(self.sources()), wanted)
+            return suggestions(self._database, self._sources.some(self._corpus().quotable().ids), wanted)
 
     def doubts(self, within: Scope = None) -> list[Moment]:
         """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed."""
@@ -314,7 +315,8 @@ class Library:
         return found
 
     def _correctable(self, within: Scope) -> list[Source]:
-        return [s for s in self._sources.with_words(self.sources(within)) if s.kind is not Kind.SLIDES]
+        _, speech = self._corpus(within).quotable().by_slides()
+        return self._sources.some(speech.ids)
 
     def _adding(self, settings: Settings) -> "Adding":
         from quoth.ingest.adding import Adding

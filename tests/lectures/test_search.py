@@ -89,3 +89,10 @@ def test_words_are_found_wherever_the_passages_are_cut(rambling, length):
         words = NUMBERED[first : first + length]
         assert rambling.search(f'"{" ".join(words)}"'), words
         assert rambling.search(f"{words[-1]} {words[0]}"), words
+
+
+def test_a_phrase_is_found_across_passages_under_a_heading(library, course):
+    first, second = (" ".join(NUMBERED[at : at + 66]).capitalize() for at in (0, 100))
+    (course / "notes.md").write_text(f"# Tides\n\n{first}. {second}.\n")
+    library.add(course, language="en")
+    assert library.search('"word64 word65 word100 word101"')

@@ -5,7 +5,7 @@ from caption_files import read, srt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.lectures.indexing import passages
+from quoth.lectures.cutting import passages
 from quoth.lectures.sentences import split
 from quoth.transcript import Break, Word
 

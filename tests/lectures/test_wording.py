@@ -48,3 +48,10 @@ def test_spanish_is_found_without_its_accents(library, course):
     (course / "clase.srt").write_text(srt("La energía es una teoría de la física."), "utf-8")
     library.add(course)
     assert library.search("energia teoria")
+
+
+def test_a_dropped_letter_is_put_back_in_another_alphabet(library, course):
+    (course / "урок.srt").write_text(srt("Хлорофилл поглощает свет."), "utf-8")
+    library.add(course, language="ru")
+    database = Database(library.folder)
+    assert Speller(database).reworded("хлорофлл", "ru", Corpus.of(database), lambda _: False) == "хлорофилл"

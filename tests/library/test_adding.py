@@ -5,10 +5,9 @@ from contextlib import closing
 
 import pytest
 from caption_files import srt, vtt
-from recordings import GERMAN, PICTURE, ffmpeg
+from recordings import GERMAN, ffmpeg
 
 from quoth import Library, LibraryError, UnknownSourceError, progress
-from quoth.sources.audio import probe
 
 WALRUS = srt("The walrus has two tusks.", "It lives on the ice.")
 OTTER = srt("The otter floats on its back.")
@@ -249,26 +248,6 @@ def test_the_captions_that_are_named_win(library, course, speech):
     (course / "talk.it.srt").write_text(OTTER)
     library.add(course / "talk.it.srt")
     assert found(library, "otter") == ["talk.m4a"]
-
-
-def film(path, sound):
-    return ffmpeg(path, "-i", sound, "-f", "lavfi", "-i", PICTURE, "-t", probe(sound), "-pix_fmt", "yuv420p")
-
-
-def test_a_lecture_saved_as_video_and_as_sound_is_one_source(library, course, speech):
-    film(course / "talk.mp4", ffmpeg(course / "talk.wav", "-i", speech))
-    ffmpeg(course / "talk.mp3", "-i", speech, "-t", 3)
-    report = library.add(course, model="tiny", slides=False)
-    assert [source.path.name for source in report.added] == ["talk.mp3", "talk.mp4"]
-    assert report.skipped == library.add(course / "talk.wav").skipped == (course / "talk.wav",)
-
-
-def test_a_video_that_comes_after_its_sound_takes_over_its_words_unpublished(library, course, speech):
-    (before,) = library.add(shutil.copy(speech, course), model="tiny").added
-    library.publish(before)
-    assert not add_and_list_transcribed(library, film(course / "talk.mp4", speech), slides=False)[1]
-    assert [(s.id, s.name, s.published) for s in library.sources()] == [(before.id, "talk.mp4", False)]
-    assert found(library, "garden") == ["talk.mp4"]
 
 
 def test_short_captions_take_the_language_of_a_course_that_comes_with_them(library, course):

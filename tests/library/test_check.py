@@ -28,8 +28,8 @@ def damaged(folder, sql):
     [
         "DELETE FROM passages",
         "DELETE FROM vectors",
-        "UPDATE vectors SET matrix = zeroblob(length(matrix))",
-        "UPDATE vectors SET matrix = x'00'",
+        "UPDATE vectors SET codes = zeroblob(length(codes))",
+        "UPDATE vectors SET codes = x'00'",
         "DELETE FROM passage_terms",
         "DROP TABLE passage_terms",
         "UPDATE passage_terms_data SET block = zeroblob(length(block)) WHERE id > 10",

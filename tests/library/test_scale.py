@@ -6,17 +6,22 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from caption_files import srt
+from reportlab.pdfgen.canvas import Canvas
 
 from quoth import Library, UsageError
-from quoth.lectures import indexing, sharding
+from quoth.lectures import sharding, unembedded
+from quoth.lectures.narrowing import Narrower
 from quoth.lectures.nearest import Nearest
 from quoth.lectures.retrieval import Retriever
 from quoth.lectures.suites import ENGLISH
+from quoth.source import Kind
 from quoth.store.corpus import Corpus
 from quoth.store.database import Database
 from quoth.store.shards import ShardStore
+from quoth.store.sources import SourceStore
 from quoth.store.vectors import VectorStore
 
 ROOT = Path(__file__).parents[2]
@@ -118,10 +123,12 @@ def test_a_new_or_corrected_lecture_is_found_before_and_after_it_is_indexed(camp
     assert "tusks" in campus.ask("How does a walrus get out of the water?").answers[0].text
 
 
-def test_a_lost_or_damaged_index_changes_no_answer_and_is_built_again(campus, course):
-    lost, cut = shard_files(campus)
+@pytest.mark.parametrize("damage", [lambda old: old[:1000], lambda old: old[:-99_999] + b"\xff" * 99_999])
+def test_a_lost_or_damaged_index_changes_no_answer_and_is_built_again(campus, course, damage):
+    assert answers_all(campus)
+    lost, damaged = shard_files(campus)
     lost.unlink()
-    cut.write_bytes(cut.read_bytes()[:1000])
+    damaged.write_bytes(damage(damaged.read_bytes()))
     assert answers_all(campus)
     campus.add(course)
     shards = ShardStore(Database(campus.folder))
@@ -152,7 +159,7 @@ def test_a_phrase_is_found_among_common_words(campus):
 
 
 def test_a_large_library_is_indexed_for_other_languages_only_when_asked(library, examples, monkeypatch):
-    monkeypatch.setattr(indexing, "MOST_EMBEDDED_UNASKED", 1)
+    monkeypatch.setattr(unembedded, "MOST_EMBEDDED_UNASKED", 1)
     library.add(examples / "course/week2")
     question = "Che cos'è la frequenza di taglio di un filtro?"
     with pytest.raises(UsageError, match="--multilingual"):
@@ -161,6 +168,31 @@ def test_a_large_library_is_indexed_for_other_languages_only_when_asked(library,
     assert "half of the power" in library.ask(question).answers[0].text
 
 
+def test_unindexed_slides_do_not_keep_back_an_answer_from_speech(library, course, monkeypatch):
+    monkeypatch.setattr(unembedded, "MOST_EMBEDDED_UNASKED", 0)
+    lava = "La lava è la roccia fusa che esce dal cratere durante un'eruzione."
+    (course / "vulcani.srt").write_text(srt("Oggi parliamo dei vulcani e della loro storia.", lava), "utf-8")
+    deck = Canvas(str(course / "deck.pdf"))
+    deck.drawString(40, 600, "This is the list of all the readings for the week, and it is long.")
+    deck.save()
+    library.add(course)
+    assert lava in library.ask("Che cos'è la lava?").answers[0].text
+    with pytest.raises(UsageError, match="--multilingual"):
+        library.ask("Chi ha vinto il campionato di calcio?")
+
+
+def test_short_clips_are_narrowed_to_a_course_s_worth(library):
+    database, random = Database(library.folder), np.random.default_rng(0)
+    with database.writing():
+        for number in range(2500):
+            clip = SourceStore(database).insert(library.folder / f"{number}.srt", str(number), Kind.CAPTIONS)
+            VectorStore(database).put(clip, "model", random.standard_normal((5, 8), np.float32))
+    listing = VectorStore(database).listing("model", Corpus.of(database).ids)
+    asked = VectorStore(database).of_source(1234)["model"][0]
+    narrowed = Narrower(database).narrowed(listing, asked, (), exact=False)
+    assert 1234 in narrowed["source"] and narrowed["passages"].sum() == 5000
+
+
 def test_the_index_can_be_loaded_before_any_model():
-    program = "from quoth.store.shards import Graph; Graph(); import quoth.models.runtime"
+    program = "from quoth.store.neighbours import Graph; Graph(); import quoth.models.runtime"
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -7,7 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from quoth import Library
 from quoth.ingest import screen
-from quoth.lectures.indexing import passages
+from quoth.lectures.cutting import passages
 from quoth.lectures.sentences import split
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from importlib.metadata import version as installed_version
-from math import inf
 
 from quoth.errors import SourceError
 from quoth.ingest import screen
@@ -17,9 +16,10 @@ from quoth.ingest.turns import turn
 from quoth.ingest.video_slides import VideoSlides
 from quoth.ingest.vocabulary import Vocabulary
 from quoth.lectures import anchoring, sharding
-from quoth.lectures.indexing import MOST_EMBEDDED_UNASKED, Indexed, Indexer
+from quoth.lectures.indexing import Indexed, Indexer
 from quoth.lectures.revising import Revised
 from quoth.lectures.suites import MULTILINGUAL
+from quoth.lectures.unembedded import Unembedded
 from quoth.source import AddReport, Kind, State
 from quoth.store.checkpoints import CheckpointStore
 from quoth.store.corrections import CorrectionStore
@@ -62,10 +62,8 @@ class Adding:
             self._read_screens()
             if unheard:
                 self._transcribe(unheard)
-            if self._settings.multilingual:
-                self._index_across_languages(inf)
-            elif (plan.added or plan.slides_read) and len(self._sources.corpus().quotable().languages()) > 1:
-                self._index_across_languages(MOST_EMBEDDED_UNASKED)
+            if self._settings.multilingual or plan.added or plan.slides_read:
+                self._index_across_languages()
         sharding.update(self._database)
         return plan.report()
 
@@ -148,8 +146,12 @@ class Adding:
                     else:
                         self._store(task, outcome, settings.recogniser)
 
-    def _index_across_languages(self, most_passages: float) -> None:
-        lacking = self._indexer.lacking(self._sources.corpus().quotable(), MULTILINGUAL, most_passages) or []
+    def _index_across_languages(self) -> None:
+        corpus = self._sources.corpus().quotable()
+        unembedded = Unembedded(self._database, corpus, MULTILINGUAL)
+        if not self._settings.multilingual and (len(corpus.languages()) < 2 or unembedded.are_too_many()):
+            return
+        lacking = unembedded.sources()
         jobs = (Job(Work.EMBED, source, None, self._indexer.held(source, words=True)) for source in lacking)
         for job, outcome in self._workers.prepare(jobs, len(lacking)):
             vectors = outcome.vectors if isinstance(outcome, Prepared) else None

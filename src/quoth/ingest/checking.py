@@ -41,7 +41,7 @@ class Checking:
             for source_id in integrity.stray_sources(self._database):
                 self._passages.replace(source_id, (), ())
                 self._repaired.append("Passages of a removed source were taken out of the index.")
-            sources = [*self._sources.all(), *self._sources.screens().values()]
+            sources = self._sources.some(self._sources.corpus().ids)
             track = progress.tracker("checking", self._database.folder.name)
             for done, source in enumerate(sources):
                 track(done, len(sources))

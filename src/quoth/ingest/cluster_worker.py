@@ -17,7 +17,8 @@ from quoth.errors import SourceError
 from quoth.ingest.jobs import Job, LocalWorker, Outcome, Prepared, Work, WorkerError
 from quoth.ingest.settings import Settings
 from quoth.ingest.versions import inspect
-from quoth.lectures.indexing import embed_ahead, slide_changes, suites_of
+from quoth.lectures.cutting import slide_changes
+from quoth.lectures.indexing import embed_ahead, suites_of
 from quoth.lectures.suites import MULTILINGUAL
 from quoth.models.runtime import cores
 from quoth.speech.journal import Heard

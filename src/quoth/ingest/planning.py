@@ -1,6 +1,5 @@
 """Deciding what an `add` has to do, and keeping the tally of what came of it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +10,6 @@ from quoth.ingest.discovery import Found, Item
 from quoth.ingest.jobs import WorkerError
 from quoth.ingest.settings import Settings
 from quoth.ingest.shelf import Shelf
-from quoth.ingest.twins import lesser_twins
 from quoth.ingest.versions import Version
 from quoth.source import AddReport, Kind, Source, State
 from quoth.store.database import Database
@@ -97,35 +95,15 @@ class Plan:
         return AddReport(added, unchanged, failed, tuple(self._skipped), removed, missing, slides_read)
 
     def _inspect(self, items: Sequence[Item]) -> list[Version]:
-        twins, versions = self._twins(items), {}
-        track = progress.tracker("checking", "the files")
+        versions, track = [], progress.tracker("checking", "the files")
         for done, item in enumerate(items):
             track(done, len(items))
-            if item.path in twins:
-                self._skipped.append(item.path)
-                continue
             try:
-                versions[item.path] = self._shelf.inspect(item)
+                versions.append(self._shelf.inspect(item))
             except SourceError as error:
                 self.fail(self._sources.at(item.path), error)
         track(len(items), len(items))
-        for lesser, better in twins.items():
-            if source := self._sources.at(lesser):
-                self._shelf.give_way(source, better, versions.get(better))
-        return list(versions.values())
-
-    def _twins(self, items: Iterable[Item]) -> dict[Path, Path]:
-        """Among these recordings and the library's. What is curated stays a source beside its twin's."""
-        namesakes: dict[Path, set[Path]] = defaultdict(set)
-        for item in filter(lambda item: item.needs_hearing, items):
-            namesakes[item.path.with_suffix("")] |= {item.path, *self._shelf.heard_namesakes(item.path)}
-        twins = {}
-        for paths in (paths for paths in namesakes.values() if len(paths) > 1):
-            for lesser, better in lesser_twins(paths).items():
-                known = self._sources.at(lesser)
-                if not (known and known.is_curated and self._sources.at(better)):
-                    twins[lesser] = better
-        return twins
+        return versions
 
     def _place_all(self, database: Database) -> None:
         self._shelf.follow_renames(self.versions)

@@ -1,21 +1,16 @@
 """Keeping the list of sources true to the disk. Sources are known by content, so only changes cost work."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from quoth.ingest.discovery import Item
-from quoth.ingest.versions import Version, inspect, stamp_of
+from quoth.ingest.versions import Version, inspect
 from quoth.source import Kind, Source, State
-from quoth.store.checkpoints import CheckpointStore
 from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
 from quoth.store.overview import Overview
 from quoth.store.sources import Fingerprint, SourceStore
 from quoth.tables.catalogue import Tables
-
-_AWAITED = "fingerprint"
-"""A checkpoint of the file that an unfinished source waits for, or going on would read them all again."""
 
 
 class Shelf:
@@ -24,7 +19,6 @@ class Shelf:
         self._sources = sources
         self._tables = tables
         self._corrections = CorrectionStore(database)
-        self._checkpoints = CheckpointStore(database)
         self._overview = Overview(database)
         self._inserted: set[int] = set()
         self.removed: list[Source] = []
@@ -33,26 +27,8 @@ class Shelf:
     def inspect(self, item: Item) -> Version:
         if not (known := self._sources.at(item.path)):
             return inspect(item)
-        if known.state is not State.READY and (noted := self._checkpoints.get(known.id, _AWAITED)):
-            return inspect(item, Fingerprint(*json.loads(noted[0])))
-        return inspect(item, self._sources.fingerprint(known.id))
-
-    def heard_namesakes(self, file: Path) -> list[Path]:
-        """The recordings beside a file that have its name but for the suffix, and were transcribed."""
-        sources = filter(None, map(self._sources.get, self._overview.namesakes(file)))
-        return [s.path for s in sources if s.model and s.path.with_suffix("") == file.with_suffix("")]
-
-    def give_way(self, source: Source, better: Path, version: Version | None) -> None:
-        """To a better copy of the same recording, which takes over its words unless it has its own."""
-        with self._database.writing():
-            if self._sources.at(better):
-                self.remove(source)
-            elif version:
-                # Whoever published the sound has not published the picture.
-                self._updated(self._move(source.id, version.item).id, published=False)
-                was_heard = source.state is State.READY and source.model
-                if was_heard and self._sources.fingerprint(source.id).stamp == stamp_of(source.path):
-                    self._updated(source.id, stamp=version.stamp, digest=version.digest)
+        awaited = known.state is not State.READY and self._sources.awaited(known.id)
+        return inspect(item, awaited or self._sources.fingerprint(known.id))
 
     def follow_renames(self, versions: Sequence[Version]) -> None:
         """Move each source to where its content is now. All at once, as files may have swapped names."""
@@ -104,9 +80,9 @@ class Shelf:
             if not here:
                 self._inserted.add(source_id)
             # The old words stay, unseen, until new ones replace them: the file may yet be put back.
-            source = self._updated(source_id, state=State.PENDING, error=None)
+            awaited = Fingerprint(version.stamp, version.digest)
+            source = self._updated(source_id, state=State.PENDING, error=None, awaited=awaited)
             self._corrections.adopt(source, version.digest)
-            self._checkpoints.put(source_id, _AWAITED, 0, json.dumps([version.stamp, version.digest]))
             return source, False
 
     def remove(self, source: Source) -> None:

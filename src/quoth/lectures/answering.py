@@ -1,6 +1,7 @@
 """A question to quotes: retrieve, rerank, read, choose."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,12 @@ from quoth.errors import UsageError
 from quoth.language.detect import detect
 from quoth.language.terms import content_tokens, stem
 from quoth.lectures import choosing, reading, scope, shown, windows
-from quoth.lectures.indexing import Indexer
 from quoth.lectures.moments import CONTEXT_WORDS, descending, moment
 from quoth.lectures.retrieval import Hits, Retriever
 from quoth.lectures.spelling import Speller
 from quoth.lectures.suites import Suite, suite_for
 from quoth.lectures.trained_reader import read_with
+from quoth.lectures.unembedded import Unembedded
 from quoth.models.runtime import workers
 from quoth.store.corpus import Corpus
 from quoth.store.database import Database
@@ -27,6 +28,16 @@ OWN_WORDS_SHARE = 0.7
 """A question with this share of the course's words is in the course's language, as "die roll odds" is."""
 UNSURE_AT_MOST = 0.49
 """The confidence of a nearest moment, which is no answer."""
+
+
+@dataclass(slots=True)
+class _Asked:
+    text: str
+    top: int
+    language: str | None
+    reader: Path | None
+    missed_sources: bool = False
+    """Some could not be searched in its language."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +52,6 @@ class Lectures:
         self._sources = SourceStore(database)
         self._words = WordStore(database)
         self._passages = PassageStore(database)
-        self._indexer = Indexer(database)
         self._retriever = Retriever(database)
         self._speller = Speller(database)
 
@@ -54,16 +64,18 @@ class Lectures:
             wanted = set(corpus.ids.tolist())
             return [source for source in self._sources.names() if source.id in wanted]
 
-        asked, named = scope.mentioned(question, names)
-        reply = shown.answer(
-            asked,
-            corpus.among(named) if named else corpus,
-            top,
-            lambda some: self._answer_in_any_language(asked, some, top, language, reader),
-        )
-        if named == []:  # There is no such lecture.
+        text, mentioned = scope.mentioned(question, names)
+        asked = _Asked(text, top, language, reader)
+        sources = corpus.among(mentioned) if mentioned else corpus
+        reply = shown.answer(text, sources, top, partial(self._answer_in_any_language, asked))
+        if mentioned is not None and not mentioned:  # There is no such lecture.
             nearest = [each for each in reply.answers if isinstance(each, Quote)]
             return Reply(question, False, tuple(descending(nearest, UNSURE_AT_MOST)))
+        if asked.missed_sources and not reply.answered:  # "Not covered" might be untrue.
+            raise UsageError(
+                "This many English lectures are not indexed for questions in other languages. Ask in "
+                "English, choose a course with --in, or index them with `quoth add FOLDER --multilingual`."
+            )
         return replace(reply, question=question)
 
     def prepare(self, corpus: Corpus) -> None:
@@ -72,27 +84,24 @@ class Lectures:
             suite.model("reranker")
             suite.model("reader")
 
-    def _answer_in_any_language(
-        self, question: str, corpus: Corpus, top: int, language: str | None, reader: Path | None
-    ) -> Reply:
-        language = language or self._language_of(question, corpus)
+    def _answer_in_any_language(self, asked: _Asked, corpus: Corpus) -> Reply:
+        language = asked.language or self._language_of(asked.text, corpus)
         results: list[_Found] = []
         # Apart, because words in common would always favour the question's own language.
         for group in filter(None, corpus.by_language(language)):
             suite = suite_for(language, *group.languages())
-            if not self._indexer.embed_missing(group, suite) and not any(each.covered for each in results):
-                raise UsageError(
-                    "This many English lectures are not indexed for questions in other languages. Ask in "
-                    "English, choose a course with --in, or index them with `quoth add --multilingual`."
-                )
-            if found := self._answer_from(question, language, group, suite, top, reader):
+            if (unembedded := Unembedded(self._database, group, suite)).are_too_many():
+                asked.missed_sources = True
+            else:
+                unembedded.embed()
+            if found := self._answer_from(asked, language, group, suite):
                 results.append(found)
                 if found.covered and found.quotes[0].confidence >= SURE:
                     break
         results.sort(key=lambda found: (found.covered, found.quotes[0].confidence), reverse=True)
         answered = bool(results and results[0].covered)
-        quotes = [quote for found in results for quote in found.quotes][:top]
-        return Reply(question, answered, tuple(descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
+        quotes = [quote for found in results for quote in found.quotes][: asked.top]
+        return Reply(asked.text, answered, tuple(descending(quotes, 1.0 if answered else UNSURE_AT_MOST)))
 
     def _language_of(self, question: str, corpus: Corpus) -> str:
         spoken = corpus.languages()
@@ -103,18 +112,17 @@ class Lectures:
         known = [self._passages.containing(stem(t, usual), ids, 1) for t in content_tokens(question, usual)]
         return usual if sum(map(bool, known)) >= OWN_WORDS_SHARE * len(known) else detected
 
-    def _answer_from(
-        self, question: str, language: str, corpus: Corpus, suite: Suite, top: int, reader: Path | None
-    ) -> _Found | None:
+    def _answer_from(self, asked: _Asked, language: str, corpus: Corpus, suite: Suite) -> _Found | None:
+        top = asked.top
         with self._database.reading():
-            question, hits = self.retrieve(question, language, corpus, suite, top)
+            question, hits = self.retrieve(asked.text, language, corpus, suite, top)
             if not hits:
                 return None
-            if reader:
+            if asked.reader:
                 around = windows.choose(
                     hits.passages, self._words.sentences, max(top, len(hits.passages) // 2)
                 )
-                covered, chosen = read_with(reader, question, around, suite)
+                covered, chosen = read_with(asked.reader, question, around, suite)
             else:
                 fitted = choosing.calibration(suite.name)
                 covered, chosen = choosing.best(self.read(question, hits, suite, top), fitted, top)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from quoth.language.terms import content_tokens, stem
 from quoth.models.checkpoint import Floats
-from quoth.store.passages import POSITION_BITS, PassageStore
+from quoth.store.passages import PassageStore, owner_of
 
 SATURATION = 1.2
 LENGTH_WEIGHT = 0.75
@@ -24,7 +24,7 @@ def stems_of(question: str, language: str, spoken: Collection[str]) -> list[set[
 def scores(passages: PassageStore, stems: Sequence[set[str]], ids: NDArray[np.int64]) -> tuple[Floats, float]:
     """For each of `ids`, which are all the passages of some sources; and the share of the words they have."""
     terms = sorted(set().union(*stems))
-    matched = passages.terms_around(terms, np.unique(ids >> POSITION_BITS))
+    matched = passages.terms_around(terms, np.unique(owner_of(ids)))
     bm25 = np.zeros(len(ids), np.float32)
     if not matched:
         return bm25, 0.0

@@ -1,6 +1,5 @@
-"""Making a transcript searchable: passages of whole sentences, their terms and their vectors."""
+"""Making a transcript searchable: its passages' terms and vectors."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,76 +8,23 @@ import numpy as np
 
 from quoth import progress
 from quoth.language.terms import terms
+from quoth.lectures.cutting import slide_changes, spans_of, texts_of
 from quoth.lectures.revising import Revised
-from quoth.lectures.sentences import by_slide, parted
-from quoth.lectures.suites import ENGLISH, SUITES, Suite, suite_for
+from quoth.lectures.suites import SUITES, Suite, suite_for
 from quoth.models.checkpoint import Floats
 from quoth.source import Source, State
-from quoth.store.corpus import Corpus
 from quoth.store.corrections import CorrectionStore
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
 from quoth.store.sources import SourceStore
 from quoth.store.vectors import VectorStore
 from quoth.store.words import WordStore
-from quoth.transcript import Break, Seconds, Sentence
+from quoth.transcript import Seconds, Sentence
 
-PASSAGE_WORDS = 65
-"""Short enough to be about one thing. Passages overlap by half, so that no thought is always cut."""
 EMBEDDED_AT_ONCE = 64
-MOST_EMBEDDED_UNASKED = 30_000
-"""Passages: about a hundred hours of lectures, which take a few minutes."""
 
 Vectors = dict[tuple[str, str], Floats]
 """By the model's space and the passage's text."""
-
-
-def passages(sentences: Sequence[Sentence], size: int = PASSAGE_WORDS) -> list[Sequence[Sentence]]:
-    """Runs of sentences nearest to `size` words, each beginning about half way through the one before."""
-    return [run for slide in by_slide(sentences) for run in _overlapping(slide, size)]
-
-
-def _overlapping(sentences: Sequence[Sentence], size: int) -> list[Sequence[Sentence]]:
-    middles = [(sentence.first_word + sentence.end_word) / 2 for sentence in sentences]
-    found, first, end = [], 0, 0
-    while end < len(sentences):
-        start = sentences[first].first_word
-        end = max(bisect_left(middles, start + size), end + 1)
-        found.append(sentences[first:end])
-        first = min(max(bisect_left(middles, start + size / 2), first + 1), end)
-    return found
-
-
-def slide_changes(shown: Iterable[Sentence]) -> list[Seconds]:
-    """From the words on a video's screen."""
-    return [each.words[0].start or 0 for each in shown if each.words[0].opens is Break.SLIDE]
-
-
-def _spans(sentences: Sequence[Sentence], changes: Sequence[Seconds] = ()) -> list[range]:
-    """The passages' words. A sentence goes with the slide that is up for most of it."""
-    middles = [((s.words[0].start or 0) + (s.words[-1].end or 0)) / 2 for s in sentences]
-    parts = parted(sentences, (bisect_right(middles, time) for time in changes))
-    return [range(run[0].first_word, run[-1].end_word) for part in parts for run in passages(part)]
-
-
-def passage_texts(sentences: Sequence[Sentence]) -> list[str]:
-    """Each passage's text, after the heading that it stands under."""
-    return _texts(sentences, _spans(sentences))
-
-
-def _texts(sentences: Sequence[Sentence], spans: Sequence[range]) -> list[str]:
-    headings, heading = {}, ""
-    for sentence in sentences:
-        opens = sentence.words[0].opens
-        headings[sentence.first_word] = "" if opens >= Break.HEADING else heading
-        if opens >= Break.HEADING:
-            heading = f"{sentence.text}: " if opens is Break.HEADING else ""
-    words = [word.text for sentence in sentences for word in sentence.words]
-    offset = sentences[0].first_word if sentences else 0
-    return [
-        headings.get(span.start, "") + " ".join(words[span.start - offset : span.stop - offset])
-        for span in spans
-    ]
 
 
 class Held(NamedTuple):
@@ -93,7 +39,7 @@ def embed_ahead(
     name: str, sentences: Sequence[Sentence], suites: Iterable[Suite], changes: Sequence[Seconds]
 ) -> Vectors:
     """Away from the library, the vectors that an `Indexer` will need, but for corrected passages."""
-    texts, vectors = _texts(sentences, _spans(sentences, changes)), Vectors()
+    texts, vectors = texts_of(sentences, spans_of(sentences, changes)), Vectors()
     for suite in suites:
         _embed(texts, suite, name, vectors)
     return vectors
@@ -136,8 +82,8 @@ class Indexer:
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
         changes = self._slide_changes(source)
-        spans = [moved for span in _spans(revised.original, changes) if (moved := revised.moved(span))]
-        return spans, _texts(revised.sentences, spans)
+        spans = [moved for span in spans_of(revised.original, changes) if (moved := revised.moved(span))]
+        return spans, texts_of(revised.sentences, spans)
 
     def index(self, source: Source, revised: Revised, *, anew: bool = False) -> Indexed:
         """Only passages with a new text are embedded, unless the stored vectors are not to be trusted."""
@@ -173,23 +119,6 @@ class Indexer:
             if indexed:
                 self.store(indexed)
 
-    def embed_missing(self, corpus: Corpus, suite: Suite) -> bool:
-        """English sources get multilingual vectors only when another language comes to need them.
-
-        False, with nothing done, if that is more than anybody would wait for.
-        """
-        lacking = self.lacking(corpus, suite, MOST_EMBEDDED_UNASKED)
-        for source in lacking or ():
-            Indexer(self._database).embed(source, suite)  # Its vectors are not kept in memory.
-        return lacking is not None
-
-    def lacking(self, corpus: Corpus, suite: Suite, most_passages: float) -> list[Source] | None:
-        """The sources without this suite's vectors, unless too much of them is English."""
-        ids = corpus.ids[~np.isin(corpus.ids, self._vectors.listing(suite.space, corpus.ids)["source"])]
-        if len(ids) and self._vectors.listing(ENGLISH.space, ids)["passages"].sum() > most_passages:
-            return None
-        return self._sources.some(ids.tolist())
-
     def embed(self, source: Source, suite: Suite) -> None:
         if texts := self._stored_texts(source.id):
             matrix = _embed(texts, suite, source.name, self._known)
@@ -203,7 +132,7 @@ class Indexer:
 
     def _stored_texts(self, source_id: int) -> list[str]:
         with self._database.reading():
-            return _texts(self._words.sentences(source_id), self._passages.spans(source_id))
+            return texts_of(self._words.sentences(source_id), self._passages.spans(source_id))
 
 
 def _embed(texts: Sequence[str], suite: Suite, name: str, known: Vectors) -> Floats:

@@ -13,10 +13,12 @@ import numpy as np
 from quoth.lectures.nearest import Nearest
 from quoth.models.checkpoint import Floats
 from quoth.store.database import Database
-from quoth.store.passages import POSITION_BITS, PassageStore
+from quoth.store.passages import PassageStore, owner_of
 from quoth.store.vectors import Listing
 
-SOURCES_BY_MEANING = 20
+LECTURE_PASSAGES = 250
+"""About an hour. Shorter sources count together with those added next to them, as parts of one lecture."""
+LECTURES_BY_MEANING = 20
 SOURCES_BY_WORDS = 5
 RARE_PASSAGES = 500
 """A term in more passages than this points to no source in particular."""
@@ -29,16 +31,18 @@ class Narrower:
 
     def narrowed(self, listing: Listing, asked: Floats, terms: Iterable[str], *, exact: bool) -> Listing:
         cosines = (self._nearest.scanned if exact else self._nearest.searched)(listing, asked)
-        by_meaning = sorted(cosines, key=lambda matrix_id: -cosines[matrix_id])[:SOURCES_BY_MEANING]
-        by_words = self._naming(listing, terms)
-        return listing[np.isin(listing["id"], by_meaning) | np.isin(listing["source"], by_words)]
+        lectures = (listing["passages"].cumsum() - listing["passages"]) // LECTURE_PASSAGES
+        lecture_of = dict(zip(listing["id"].tolist(), lectures.tolist(), strict=True))
+        nearest = dict.fromkeys(lecture_of[each] for each in sorted(cosines, key=lambda each: -cosines[each]))
+        by_words = lectures[np.isin(listing["source"], self._naming(listing, terms))]
+        return listing[np.isin(lectures, [*list(nearest)[:LECTURES_BY_MEANING], *by_words])]
 
     def _naming(self, listing: Listing, terms: Iterable[str]) -> list[int]:
         """The sources that have most of the rare terms: names and jargon, which vectors hardly capture."""
         source_ids, scores = np.ascontiguousarray(listing["source"]), Counter[int]()
         for term in terms:
             if len(found := self._passages.containing(term, source_ids, RARE_PASSAGES)) < RARE_PASSAGES:
-                counts = Counter(passage >> POSITION_BITS for passage in found)
+                counts = Counter(map(owner_of, found))
                 scores.update(
                     {s: log(1 + len(listing) / len(counts)) * n / (n + 1) for s, n in counts.items()}
                 )

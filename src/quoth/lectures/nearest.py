@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from quoth.models.checkpoint import Floats
 from quoth.models.runtime import workers
 from quoth.store.database import Database
-from quoth.store.shards import Graph, ShardStore
+from quoth.store.neighbours import Graph
+from quoth.store.shards import ShardStore
 from quoth.store.vectors import Codes, Listing, Matrix, VectorStore
 
 FIRST_DEPTH, SECOND_DEPTH = 512, 1536

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 from quoth.answer import Moment
 from quoth.language.terms import stem, tokens, unaccented
@@ -12,7 +12,7 @@ from quoth.lectures.sentences import by_slide
 from quoth.source import Source
 from quoth.store.corpus import Corpus
 from quoth.store.database import Database
-from quoth.store.passages import POSITION_BITS, PassageStore, SourceIds
+from quoth.store.passages import PassageStore, SourceIds, owner_of
 from quoth.store.sources import SourceStore
 from quoth.store.words import WordStore
 from quoth.transcript import Sentence
@@ -39,11 +39,6 @@ class Query:
 
     def terms(self, language: str) -> set[str]:
         return {stem(token, language) for token in self.tokens}
-
-    def needed(self, language: str) -> set[str]:
-        """The terms, and each two that are neighbours in a phrase."""
-        pairs = (pair for phrase in self.phrases for pair in pairwise(stem(t, language) for t in phrase))
-        return self.terms(language) | set(map(" ".join, pairs))
 
     def ends(self, language: str) -> Iterator[tuple[str, str]]:
         """Each phrase's first and last terms. Where it runs from one passage into the next, one is whole."""
@@ -103,7 +98,7 @@ def _holders(query: Query, language: str, passages: PassageStore, among: SourceI
     )
     for passage_ids in chain(found.values(), ends):
         if len(passage_ids) < MANY_PASSAGES:
-            holders &= {passage_id >> POSITION_BITS for passage_id in passage_ids}
+            holders &= set(map(owner_of, passage_ids))
     return min(terms, key=lambda term: (len(found[term]), -len(term))), holders
 
 
@@ -113,13 +108,14 @@ def _stretches(
     """The words worth reading: each passage with the rarest term and the others near, and a margin."""
     texts, spans = passages.terms(source_id), passages.spans(source_id)
     starts, stops = [span.start for span in spans], [span.stop for span in spans]
-    margin, needed = TOGETHER_WORDS + len(query.tokens), [f" {each} " for each in query.needed(language)]
+    margin = TOGETHER_WORDS + len(query.tokens)
+    needed = [*((term,) for term in query.terms(language)), *query.ends(language)]
     stretches: list[list[int]] = []
     for span, text in zip(spans, texts, strict=False):
         if f" {rarest} " in f" {text} ":
             first, end = span.start - margin, span.stop + margin
             near = f" {' '.join(texts[bisect_right(stops, first) : bisect_left(starts, end)])} "
-            if all(each in near for each in needed):
+            if all(any(f" {each} " in near for each in either) for either in needed):
                 if stretches and first <= stretches[-1][1]:
                     first = stretches.pop()[0]
                 stretches.append([first, end])

@@ -52,16 +52,18 @@ def chosen(store: SourceStore, scope: str | Iterable[SourceRef], published_only:
     """The ids of the sources that a scope picks out."""
     if not isinstance(scope, str):
         return {one(store, each, published_only).id for each in scope}
-    if matches := matching(_names(store, published_only), scope):
+    if matches := matching(_visible(store, published_only), scope):
         return {source.id for source in matches}
     raise UnknownSourceError(f'No source matches "{scope}". `quoth list` shows them.')
 
 
 def one(store: SourceStore, wanted: SourceRef, published_only: bool) -> Source:
-    if isinstance(wanted, str):
-        names = _names(store, published_only)
+    if isinstance(wanted, str | os.PathLike):
+        wanted = os.fspath(wanted)
+        names = _visible(store, published_only)
         ids = [
-            source.id for source in [each for each in names if each.name == wanted] or named(names, wanted)
+            source.id
+            for source in [each for each in names if each.name == wanted] or ending_in(names, wanted)
         ]
     else:
         ids = [wanted.id if isinstance(wanted, Source) else wanted]
@@ -79,7 +81,7 @@ def one(store: SourceStore, wanted: SourceRef, published_only: bool) -> Source:
     return matches[0]
 
 
-def _names(store: SourceStore, published_only: bool) -> list[Named]:
+def _visible(store: SourceStore, published_only: bool) -> list[Named]:
     return [source for source in store.names() if source.published or not published_only]
 
 
@@ -87,7 +89,7 @@ def _on_disk(name: str) -> str:
     return os.path.normcase(os.path.realpath(name.replace("\0", "")))
 
 
-def named(sources: Sequence[Named], name: str) -> list[Named]:
+def ending_in(sources: Sequence[Named], name: str) -> list[Named]:
     """The sources whose path ends in `name`, with or without its suffix."""
     ending, on_disk = f"/{_folded(name).removeprefix('./').lstrip('/')}", _on_disk(name)
     paths = [(source, _folded(source.path)) for source in sources]
@@ -104,7 +106,7 @@ def matching(sources: Sequence[Named], pattern: str) -> list[Named]:
     part = re.compile(re.escape(wanted) + (r"(?!\d)" if wanted[-1:].isdigit() else ""))
     return (
         [s for s, name in names if f"/{wanted}/" in name or os.path.normcase(s.path).startswith(folder)]
-        or named(sources, pattern)
+        or ending_in(sources, pattern)
         or [source for source, name in names if fnmatchcase(name, f"*/{wanted}/*")]
         or [source for source, name in names if part.search(name)]
     )

@@ -9,7 +9,8 @@ from quoth import progress
 from quoth.lectures.suites import SUITES
 from quoth.models.runtime import cores
 from quoth.store.database import Database
-from quoth.store.shards import Graph, Shard, ShardStore
+from quoth.store.neighbours import Graph
+from quoth.store.shards import Shard, ShardStore
 from quoth.store.sources import SourceStore
 from quoth.store.vectors import NO_SHARD, Listing, VectorStore
 
@@ -57,7 +58,7 @@ def _drop_spent(database: Database, shards: ShardStore) -> None:
     listing = np.concatenate([VectorStore(database).listing(s.space, corpus.ids) for s in SUITES.values()])
     for shard in shards.all():
         live = listing["passages"][listing["shard"] == shard.id].sum()
-        if live < LEAST_LIVE_SHARE * shard.passages or not shards.is_there(shard):
+        if live < LEAST_LIVE_SHARE * shard.passages or not shards.is_sound(shard):
             shards.drop(shard)
 
 

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 
 from rapidfuzz.distance import OSA
 
-from quoth.language.terms import stem, tokens
+from quoth.language.terms import stem, tokens, unaccented
 from quoth.store.corpus import Corpus
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore, SourceIds
@@ -18,6 +18,8 @@ PASSAGES_READ = 3
 """For each stem, to find how its words are spelt."""
 COUNTED_PASSAGES = 50
 """Enough to tell which of two stems is the commoner."""
+ALPHABET_REACH = 48
+"""Code points: the letters of a word's alphabet are within this many of its first."""
 
 _WORD = re.compile(rf"\b[^\W\d_]{{{SHORTEST_CORRECTED},}}\b")
 # A lecturer says these, and a student types them.
@@ -69,7 +71,12 @@ class Speller:
 
 def _perhaps_meant(typed: str) -> Iterator[str]:
     """The first letter stays, or "atypical" would be a slip for "typical"."""
-    letters = {*ascii_lowercase, *typed}  # Stems have no accents.
+    script = map(chr, range(ord(typed[0]) - ALPHABET_REACH, ord(typed[0]) + ALPHABET_REACH))
+    # Stems have no accents, so the plain letters stand for the accented ones.
+    letters = {
+        *ascii_lowercase,
+        *(each for each in script if each.isalpha() and each == unaccented(each).lower()),
+    }
     for at in range(1, len(typed) + 1):
         head, tail = typed[:at], typed[at:]
         yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])

@@ -138,10 +138,16 @@ class Database:
     def _upgrade(self) -> None:
         from quoth.store.migrations import FROM_VERSION
 
-        with self.writing() as connection:
-            for version in range(self._version(), FORMAT_VERSION):  # Another process may have been first.
-                FROM_VERSION[version](connection)
-            connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        try:
+            with self.writing() as connection:
+                for version in range(self._version(), FORMAT_VERSION):  # Another process may have been first.
+                    FROM_VERSION[version](connection)
+                connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        except LibraryError as error:
+            raise LibraryError(
+                f"{self.path} is from an earlier Quoth, and could not be upgraded: {error.__cause__}. "
+                "It is untouched. Open it once with write access and some free disk space."
+            ) from error
 
     def _is_blank(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_schema LIMIT 1")

@@ -63,13 +63,7 @@ class Overview:
 
     def inside(self, folder: Path) -> list[int]:
         """The sources in a folder and below it."""
-        return self._starting(str(folder).removesuffix(os.sep) + os.sep)
-
-    def namesakes(self, file: Path) -> list[int]:
-        """The sources whose paths begin as this one does before its suffix."""
-        return self._starting(f"{file.with_suffix('')}.")
-
-    def _starting(self, prefix: str) -> list[int]:
-        after = prefix[:-1] + chr(ord(prefix[-1]) + 1)
-        rows = self._database.query("SELECT id FROM sources WHERE path >= ? AND path < ?", (prefix, after))
+        name = str(folder).removesuffix(os.sep)
+        bounds = name + os.sep, name + chr(ord(os.sep) + 1)
+        rows = self._database.query("SELECT id FROM sources WHERE path >= ? AND path < ?", bounds)
         return [source_id for (source_id,) in rows]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ POSITION_BITS = 24
 _ROWS_AT_ONCE = 128
 """Reading this many costs about as much as seeking a term again in a large library."""
 
+_Ids = TypeVar("_Ids", int, NDArray[np.int64])
 SourceIds = NDArray[np.int64]
 """Ascending."""
 
@@ -26,6 +27,10 @@ class Passage(NamedTuple):
 
 def first_id(source_id: int) -> int:
     return source_id << POSITION_BITS
+
+
+def owner_of(passage_id: _Ids) -> _Ids:
+    return passage_id >> POSITION_BITS
 
 
 def _any_of(terms: Iterable[str]) -> str:
@@ -79,12 +84,10 @@ class PassageStore:
         kept: list[int] = []
         start, at_once = 0, min(limit, _ROWS_AT_ONCE)
         # It leaps both over the sources that lack the term and over the matches in other sources.
-        while len(kept) < limit and len(
-            left := source_ids[source_ids.searchsorted(start >> POSITION_BITS) :]
-        ):
+        while len(kept) < limit and len(left := source_ids[source_ids.searchsorted(owner_of(start)) :]):
             start = max(start, first_id(int(left[0])))
             found = np.array(self._database.query(sql, (_any_of([term]), start, at_once)), np.int64).ravel()
-            owners = found >> POSITION_BITS
+            owners = owner_of(found)
             kept += found[left.take(left.searchsorted(owners), mode="clip") == owners].tolist()
             if len(found) < at_once:
                 break

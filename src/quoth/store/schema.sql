@@ -17,7 +17,8 @@ CREATE TABLE sources (
     model TEXT,
     url TEXT,
     published INTEGER NOT NULL DEFAULT 0,
-    shown_in INTEGER UNIQUE REFERENCES sources ON DELETE CASCADE  -- set for the words on a video's screen
+    shown_in INTEGER UNIQUE REFERENCES sources ON DELETE CASCADE,  -- set for the words on a video's screen
+    awaited TEXT  -- JSON: the stamp and digest of the file that it was last to be made from
 );
 CREATE INDEX sources_by_digest ON sources (digest);
 CREATE INDEX sources_by_path ON sources (path);
@@ -78,7 +79,7 @@ CREATE TABLE vectors (
     source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
     model TEXT NOT NULL,
     passages INTEGER NOT NULL,
-    matrix BLOB NOT NULL,  -- a little-endian float32 scale for each passage, then a row of int8 for each
+    codes BLOB NOT NULL,  -- a little-endian float32 scale for each passage, then a row of int8 for each
     UNIQUE (source_id, model)
 );
 CREATE INDEX vectors_by_model ON vectors (model, source_id, passages);
@@ -88,6 +89,7 @@ CREATE TABLE shards (  -- the files of the approximate index: see store/shards.p
     label TEXT NOT NULL,
     file TEXT NOT NULL,
     size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,  -- while these two hold, the file is not read for its checksum
     checksum INTEGER NOT NULL,
     passages INTEGER NOT NULL
 );

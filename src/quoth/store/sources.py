@@ -53,7 +53,9 @@ class SourceStore:
 
     def some(self, source_ids: Iterable[int]) -> list[Source]:
         """In the order of their names."""
-        return self._select("own.id IN (SELECT value FROM json_each(?))", json.dumps(list(source_ids)))
+        return self._select(
+            "own.id IN (SELECT value FROM json_each(?))", json.dumps(list(map(int, source_ids)))
+        )
 
     def names(self) -> list[Named]:
         def read() -> list[Named]:
@@ -69,20 +71,6 @@ class SourceStore:
         from quoth.store.corpus import Corpus
 
         return self._database.remembered("corpus", lambda: Corpus.of(self._database))
-
-    def screens(self) -> dict[int, Source]:
-        """By the id of their recording."""
-        screens = self._database.remembered("screens", lambda: self._select("own.shown_in IS NOT NULL"))
-        return {screen.shown_in: screen for screen in screens if screen.shown_in}
-
-    def with_words(self, sources: Iterable[Source]) -> list[Source]:
-        """Those that can be quoted, each followed by its screen if that shows words."""
-        screens, found = self.screens(), []
-        for source in sources:
-            if source.state is State.READY and source.kind.has_words:
-                screen = screens.get(source.id)
-                found += [source, screen] if screen and screen.language else [source]
-        return found
 
     def screen_of(self, recording_id: int) -> int | None:
         rows = self._database.query("SELECT id FROM sources WHERE shown_in = ?", (recording_id,))
@@ -103,6 +91,13 @@ class SourceStore:
         rows = self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))
         return Fingerprint(*rows[0]) if rows else Fingerprint(None, None)
 
+    def awaited(self, source_id: int) -> Fingerprint | None:
+        """Of the file that an unfinished source waits for, or going on would read every file again."""
+        rows = self._database.query(
+            "SELECT awaited FROM sources WHERE id = ? AND awaited NOTNULL", (source_id,)
+        )
+        return Fingerprint(*json.loads(rows[0][0])) if rows else None
+
     def insert(self, path: Path, name: str, kind: Kind) -> int:
         return self._insert(str(path), self._relative(path), name, kind, None)
 
@@ -112,8 +107,7 @@ class SourceStore:
     def update(self, source_id: int, **columns: Any) -> None:
         if "path" in columns:
             columns |= {"path": str(columns["path"]), "relative_path": self._relative(columns["path"])}
-        if "warnings" in columns:
-            columns["warnings"] = json.dumps(columns["warnings"])
+        columns |= {name: json.dumps(columns[name]) for name in columns.keys() & {"warnings", "awaited"}}
         assignments = ", ".join(f"{column} = :{column}" for column in columns)
         with self._database.writing() as connection:
             connection.execute(

@@ -52,7 +52,7 @@ class VectorStore:
     def put(self, source_id: int, model: str, vectors: NDArray[np.float32]) -> None:
         with self._database.writing() as connection:
             connection.execute(
-                "REPLACE INTO vectors (source_id, model, passages, matrix) VALUES (?, ?, ?, ?)",
+                "REPLACE INTO vectors (source_id, model, passages, codes) VALUES (?, ?, ?, ?)",
                 (source_id, model, len(vectors), Matrix.of(vectors).to_bytes()),
             )
 
@@ -70,13 +70,11 @@ class VectorStore:
     def matrices(self, matrix_ids: Iterable[int]) -> Iterator[tuple[int, Matrix]]:
         """One at a time, but for those that have been removed."""
         for matrix_id in matrix_ids:
-            for row in self._database.query(
-                "SELECT passages, matrix FROM vectors WHERE id = ?", (matrix_id,)
-            ):
+            for row in self._database.query("SELECT passages, codes FROM vectors WHERE id = ?", (matrix_id,)):
                 yield matrix_id, Matrix.from_bytes(*row)
 
     def of_source(self, source_id: int) -> dict[str, NDArray[np.float32]]:
         """By model."""
-        sql = "SELECT model, passages, matrix FROM vectors WHERE source_id = ?"
+        sql = "SELECT model, passages, codes FROM vectors WHERE source_id = ?"
         rows = self._database.query(sql, (source_id,))
         return {model: Matrix.from_bytes(*stored).vectors() for model, *stored in rows}
