@@ -138,7 +138,7 @@ def tables(suffix, rows):
 
 def requests(folder, size, chance):
     """A small table, and labelled questions about it in `train.jsonl` and `test.jsonl`."""
-    parcels, lecturer, count = sheets.parcels(chance, 500), Lecturer(chance), 60 * size.length
+    parcels, lecturer, count = sheets.parcels(chance, 500), Lecturer(chance), 100 * size.length
     sheets.write(folder / "documents" / "parcels.csv", sheets.Parcel._fields, parcels)
     for name in "train", "test":
         write_rows(folder / f"{name}.jsonl", sheets.requests(lecturer, parcels, count))
