@@ -35,13 +35,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clips", type=Path)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--only", choices=["peer", "quoth"])
     options = parser.parse_args()
 
     said = said_in(options.clips)
     files = sorted(file for file in options.clips.iterdir() if file.suffix in MEDIA_SUFFIXES)
     clips = [read_clip(file, limit_s=30) for file in files]
     seconds = {}
-    for system in (quoth, peer):
+    for system in (each for each in (quoth, peer) if options.only in (None, each.__name__)):
         hear = system(options.model)
         hear(clips[0])
         started, cpu = time.perf_counter(), time.process_time()
@@ -50,7 +51,8 @@ def main():
         cpu = (time.process_time() - cpu) / len(clips)
         errors = word_error_rate([said[file.stem] for file in files], heard)
         print(f"{system.__name__}: {seconds[system]:.3f} s a clip ({cpu:.3f} s of CPU), WER {errors:.2f}")
-    print(f"Quoth is {seconds[peer] / seconds[quoth]:.2f}x as fast")
+    if not options.only:
+        print(f"Quoth is {seconds[peer] / seconds[quoth]:.2f}x as fast")
 
 
 if __name__ == "__main__":

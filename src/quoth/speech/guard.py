@@ -44,8 +44,8 @@ def may_have_skipped(window: Window, starts: Sequence[int]) -> bool:
 
 def is_crowded(words: Sequence[Word]) -> bool:
     """A phrase that is written twice, though said once, has no time of its own."""
-    later = words[_CROWD_WORDS:]
-    return any(last.start - first.start <= _CROWD_S for first, last in zip(words, later, strict=False))
+    starts = [word.start or 0 for word in words]
+    return any(last - first <= _CROWD_S for first, last in zip(starts, starts[_CROWD_WORDS:], strict=False))
 
 
 def _between(window: Window, starts: Sequence[int]) -> Iterator[Window]:
