@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from quoth.sheet import Cell
 from quoth.transcript import Seconds
 
 SURE = 0.8
 """Below this confidence an answer is shown as "possibly"."""
 
-Cell = str | int | float | None
 Outcome = Literal["sure", "possibly", "not covered"]
 
 

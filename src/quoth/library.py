@@ -276,8 +276,7 @@ class Library:
         from quoth.lectures.suggesting import suggestions
 
         with self._database.reading():
-            wanted = {source.id for source in self._correctable(within)}
-            return suggestions(self._database, self._sources.some(self._corpus().quotable().ids), wanted)
+            return suggestions(self._database, self._corpus().quotable(), self._corpus(within).quotable())
 
     def doubts(self, within: Scope = None) -> list[Moment]:
         """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed."""
@@ -292,14 +291,15 @@ class Library:
         spoken = filter(None, self._corpus().quotable().languages())
         return list(dict.fromkeys([*spoken, *self.tables.languages()]))
 
-    def prepare(self) -> None:
-        """Fetch and load the models that questions will need, so that the first is as quick as the rest."""
-        if quotable := self._corpus().quotable():
-            self._lectures.prepare(quotable)
-        if self.tables.languages():
-            from quoth.tables.meaning import embedder
+    def prepare(self, *, load: bool = True) -> None:
+        """Fetch the models that questions will need and `load` them, so that the first is as quick as any."""
+        from quoth.lectures.suites import suite_for
+        from quoth.tables import meaning
 
-            embedder()
+        for suite in set(map(suite_for, self._corpus().quotable().languages())):
+            suite.prepare(load=load)
+        if self.tables.languages():
+            meaning.prepare(load=load)
 
     def _corpus(self, within: Scope = None, published_only: bool = False) -> "Corpus":
         corpus = self._sources.corpus().published() if published_only else self._sources.corpus()

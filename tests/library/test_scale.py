@@ -12,7 +12,7 @@ from caption_files import srt
 from reportlab.pdfgen.canvas import Canvas
 
 from quoth import Library, UsageError
-from quoth.lectures import sharding, unembedded
+from quoth.lectures import correcting, sharding, suggesting, unembedded
 from quoth.lectures.narrowing import Narrower
 from quoth.lectures.nearest import Nearest
 from quoth.lectures.retrieval import Retriever
@@ -149,6 +149,16 @@ def test_check_finds_a_shard_that_changed_within(library, course, monkeypatch):
     (course / "zoo.srt").unlink()
     library.add(course)
     assert not shard_files(library)
+
+
+def test_corrections_and_suggestions_past_the_limit_need_a_scope(campus, monkeypatch):
+    for module in (correcting, suggesting):
+        monkeypatch.setattr(module, "MOST_WORDS_AT_ONCE", 20_000)
+    for call in (lambda: campus.replace("the", "a"), campus.suggestions):
+        with pytest.raises(UsageError, match="--in"):
+            call()
+    assert campus.suggestions("week2") == []
+    assert campus.replace("notch", "band-stop", within="week2").changes
 
 
 def test_a_phrase_is_found_among_common_words(campus):

@@ -59,7 +59,7 @@ def add(
             for report in opened.watch(*paths, **options) if watch else [opened.add(*paths, **options)]:
                 show_report(report)
                 if report.added:
-                    opened.prepare()
+                    opened.prepare(load=False)
     except KeyboardInterrupt:
         tell("Stopped. What was finished is kept, and the same command goes on from there.")
         raise typer.Exit(INTERRUPTED) from None
@@ -157,6 +157,6 @@ def check(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False)
             lines = [*(f"Repaired: {each}" for each in report.repaired), *report.problems]
             say("\n".join(lines) or "The library is sound.")
         if report.repaired:
-            opened.prepare()
+            opened.prepare(load=False)
     if report.problems:
         raise typer.Exit(FAILED)

@@ -78,12 +78,6 @@ class Lectures:
             )
         return replace(reply, question=question)
 
-    def prepare(self, corpus: Corpus) -> None:
-        for suite in set(map(suite_for, corpus.languages())):
-            suite.model("embedder")
-            suite.model("reranker")
-            suite.model("reader")
-
     def _answer_in_any_language(self, asked: _Asked, corpus: Corpus) -> Reply:
         language = asked.language or self._language_of(asked.text, corpus)
         results: list[_Found] = []

@@ -4,10 +4,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from quoth.correction import Change, Correction
 from quoth.errors import ConflictError, UsageError
+from quoth.lectures import sharding
 from quoth.lectures.indexing import Indexed, Indexer
 from quoth.lectures.replacing import may_hold, rewrites
 from quoth.lectures.revising import Revised, Rewrite, places_of
@@ -21,6 +23,8 @@ from quoth.transcript import Word, text_of, words_of
 LONGEST_CORRECTION = 5000
 """Characters, of the old and of the new text: a long paragraph."""
 CONTEXT_WORDS = 6
+MOST_WORDS_AT_ONCE = 3_000_000
+"""About 300 hours. The sources that one correction changes are held in memory, at 0.4 kB a word."""
 
 
 class _Plan(NamedTuple):
@@ -70,6 +74,7 @@ class Corrector:
         self._database, self._sources = database, sources
         self._store = CorrectionStore(database)
         self._words = WordStore(database)
+        self._words = WordStore(database)
         self._indexer = Indexer(database)
 
     def correct(self, source: Source, place: range, text: str, expected: str | None) -> Correction:
@@ -109,11 +114,8 @@ class Corrector:
             found = rewrites(words, old, new)
             return [each for each in found if only is None or (source.id, each[0].start) in only]
 
-        def holders() -> Iterator[Source]:
-            chosen = None if only is None else {source_id for source_id, _ in only}
-            candidates = (source for source in sources if chosen is None or source.id in chosen)
-            return (source for source in candidates if may_hold(self._store.text(source.id), old))
-
+        chosen = None if only is None else {source_id for source_id, _ in only}
+        holders = partial(self._holders, [s for s in sources if chosen is None or s.id in chosen], old)
         if not preview:
             return self._make(holders, find, old, new, None if only is None else len(only))
         with self._database.reading():
@@ -153,6 +155,7 @@ class Corrector:
             for each in indexed:
                 self._indexer.store(each)
             self._store.delete(correction.id or 0)
+        sharding.update(self._database)
         return correction
 
     def _corrected(self, correction_id: int | None = None) -> list[Source]:
@@ -180,6 +183,18 @@ class Corrector:
         offset = around[0].first_word if around else 0
         within = range(place.start - offset, place.stop - offset)
         return replace(_change(source, words_of(around), within, edit.shown, edit.text), words=place)
+
+    def _holders(self, sources: Iterable[Source], old: str) -> list[Source]:
+        holders, words = [], 0
+        for source in sources:
+            if may_hold(text := self._words.text(source.id), old):
+                holders.append(source)
+                if (words := words + text.count(" ")) > MOST_WORDS_AT_ONCE:
+                    raise UsageError(
+                        f'"{old}" is in sources of over {MOST_WORDS_AT_ONCE:,} words, the limit for one '
+                        "correction. Choose a course with --in."
+                    )
+        return holders
 
     def _revisions(self, sources: Iterable[Source]) -> Iterator[tuple[Source, Revised]]:
         """Of those that nobody has removed or begun to read again meanwhile."""
@@ -216,4 +231,5 @@ class Corrector:
             self._store.insert(self._store.next_id(), correction.old, correction.new)
             for each in indexed:
                 self._indexer.store(each)
+        sharding.update(self._database)
         return correction

@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from quoth.correction import Change, Suggestion
-from quoth.lectures.correcting import proposed
+from quoth.errors import UsageError
+from quoth.lectures.correcting import MOST_WORDS_AT_ONCE, proposed
 from quoth.lectures.indexing import Indexer
 from quoth.lectures.replacing import rewrites
 from quoth.lectures.revising import Revised
@@ -16,7 +17,10 @@ from quoth.lectures.soundalikes import LONGEST_PHRASE, SHORTEST_MISSPELT, Sounda
 from quoth.lectures.suites import suite_for
 from quoth.lectures.usage import Capitals, Census, Neighbours, Text, Usage, Use, uses_of
 from quoth.source import Source
+from quoth.store.corpus import Corpus
 from quoth.store.database import Database
+from quoth.store.sources import SourceStore
+from quoth.store.words import WordStore
 
 USES_OF_A_TERM = 4
 """What nobody wrote down is a term once the transcripts have it this often."""
@@ -33,8 +37,16 @@ ODDS_OF_A_STRANGE_NAME = 0.5
 ODDS_OF_A_USUAL_WORD = -4.0
 
 
-def suggestions(database: Database, course: Sequence[Source], wanted: Collection[int]) -> list[Suggestion]:
-    """For the `wanted` sources, from what all of the `course` says. Those with most places come first."""
+def suggestions(database: Database, library: Corpus, scope: Corpus) -> list[Suggestion]:
+    """For the speech in `scope`, from all that the library says. Those with most places come first.
+
+    Of a library that is too large for that, only the scope is read.
+    """
+    words = WordStore(database)
+    read = next((each for each in (library, scope) if words.count(each.ids) <= MOST_WORDS_AT_ONCE), None)
+    if read is None:
+        raise UsageError(f"Suggestions read at most {MOST_WORDS_AT_ONCE:,} words. Choose a course with --in.")
+    course, wanted = SourceStore(database).some(read.ids), set(scope.by_slides()[1].ids.tolist())
     indexer, found = Indexer(database), list[Suggestion]()
     for language in sorted({source.language or "" for source in course if source.id in wanted}):
         sources = [source for source in course if source.language == language]

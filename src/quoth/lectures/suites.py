@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from quoth.models import names
-from quoth.models.text import TextModel, text_model
+from quoth.models.text import TextModel, graph_folder, text_model
 
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -34,6 +34,11 @@ class Suite:
 
     def model(self, role: Role) -> TextModel:
         return text_model(self.checkpoints[role], WEIGHTS / self.adapter_file(role))
+
+    def prepare(self, *, load: bool) -> None:
+        """Fetch the models that answer a question."""
+        for role in ("embedder", "reranker", "reader"):
+            (text_model if load else graph_folder)(self.checkpoints[role], WEIGHTS / self.adapter_file(role))
 
     @cached_property
     def space(self) -> str:

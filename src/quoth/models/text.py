@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load
+from safetensors.numpy import load_file
 from tokenizers import Encoding, Tokenizer
 
 from quoth.models.cache import built
@@ -43,20 +43,26 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
+def graph_folder(name: str, adapter: Path | None = None, *, quantised: bool = True) -> Path:
+    """The model is downloaded and built if need be."""
+
+    def build(checkpoint: Checkpoint, folder: Path) -> None:
+        from quoth.models import bert  # Importing onnx is slow, and only building needs it.
+
+        bert.build(checkpoint, folder, _tensors(adapter), quantised)
+
+    return built(name, f"bert 2 {quantised} {zlib.crc32(adapter.read_bytes() if adapter else b'')}", build)
+
+
+def _tensors(adapter: Path | None) -> dict[str, Floats]:
+    return {key: tensor.astype(np.float32) for key, tensor in load_file(adapter).items()} if adapter else {}
+
+
 class TextModel:
     """Each text is run alone and unpadded, so that its result never depends on another's."""
 
     def __init__(self, name: str, adapter: Path | None = None, *, quantised: bool = True) -> None:
-        saved = adapter.read_bytes() if adapter else b""
-        tensors = load(saved) if saved else {}
-        self.adapter: dict[str, Floats] = {key: tensor.astype(np.float32) for key, tensor in tensors.items()}
-
-        def build(checkpoint: Checkpoint, folder: Path) -> None:
-            from quoth.models import bert  # Importing onnx is slow, and only building needs it.
-
-            bert.build(checkpoint, folder, self.adapter, quantised)
-
-        folder = built(name, f"bert 2 {quantised} {zlib.crc32(saved)}", build)
+        folder, self.adapter = graph_folder(name, adapter, quantised=quantised), _tensors(adapter)
         self._session = Session(folder / "model.onnx")
         self._words = np.load(folder / "words.npy", mmap_mode="r")
         self._tokenizer = load_tokenizer(folder)

@@ -88,11 +88,6 @@ class CorrectionStore:
         sql = "SELECT DISTINCT source_id FROM edits WHERE source_id NOT NULL AND ifnull(correction_id = ?, 1)"
         return [source_id for (source_id,) in self._database.query(sql, (correction_id,))]
 
-    def text(self, source_id: int) -> str:
-        """A source's words as corrected, without the cost of their times."""
-        sql = "SELECT text FROM sentences WHERE source_id = ? ORDER BY first_word"
-        return " ".join(text for (text,) in self._database.query(sql, (source_id,)))
-
     def put_edits(self, source_id: int, edits: Sequence[Edit]) -> None:
         with self._database.writing() as connection:
             connection.execute("DELETE FROM edits WHERE source_id = ?", (source_id,))

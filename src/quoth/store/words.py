@@ -1,7 +1,8 @@
 """Storing a source's words, a sentence to a row."""
 
+import json
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quoth.store.database import Database
@@ -86,6 +87,18 @@ class WordStore:
             (source_id, first_word, end_word),
         )
         return [_sentence(row) for row in rows]
+
+    def text(self, source_id: int) -> str:
+        """A source's words, without the cost of their times."""
+        sql = "SELECT text FROM sentences WHERE source_id = ? ORDER BY first_word"
+        return " ".join(text for (text,) in self._database.query(sql, (source_id,)))
+
+    def count(self, source_ids: Iterable[int]) -> int:
+        """About how many words these sources have: each one's last sentence is left out."""
+        sql = (
+            "SELECT total((SELECT max(first_word) FROM sentences WHERE source_id = value)) FROM json_each(?)"
+        )
+        return int(self._database.query(sql, (json.dumps(list(map(int, source_ids))),))[0][0])
 
     def overlapping(self, source_id: int, first_word: int, end_word: int) -> list[Sentence]:
         """The sentences that hold any of these words."""

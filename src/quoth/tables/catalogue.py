@@ -59,10 +59,10 @@ class Tables:
         if path.suffix.lower() == ".toml":
             return self._add_domain(source_id, read_domain(path, encoding))
         from quoth.tables.entries import index_terms
-        from quoth.tables.meaning import embedder
+        from quoth.tables.meaning import prepare
 
         workbook = read_sheets(path, encoding)
-        embedder()  # Downloaded now if need be, so that no question waits for it.
+        prepare(load=False)  # Downloaded now if need be, so that no question waits for it.
         self._store.put_sheets(source_id, workbook.sheets, index_terms)
         return workbook.warnings
 

@@ -23,6 +23,15 @@ def embedder() -> "TextModel":
     return text_model(MULTILINGUAL_EMBEDDER)
 
 
+def prepare(*, load: bool) -> None:
+    from quoth.models.text import graph_folder
+
+    if load:
+        embedder()
+    else:
+        graph_folder(MULTILINGUAL_EMBEDDER)
+
+
 def nearness(text: str, others: Sequence[str]) -> list[float]:
     """Cosines. Synonyms score above 0.7 and unrelated words about 0.3."""
     vector = _vector(text)

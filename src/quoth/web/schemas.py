@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from quoth.answer import Cell, Outcome
+from quoth.answer import Outcome
 from quoth.library import LONGEST_QUESTION, MOST_ANSWERS
 from quoth.progress import Activity
+from quoth.sheet import Cell
 from quoth.source import Kind, State
 from quoth.web import limits
 from quoth.web.access import Role
