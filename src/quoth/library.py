@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from quoth.lectures.answering import Lectures
     from quoth.lectures.correcting import Corrector
     from quoth.sources.audio import Samples
-    from quoth.speech.recogniser import Recogniser
     from quoth.store.corpus import Corpus
 
 LONGEST_QUESTION = 1000
@@ -150,6 +149,7 @@ class Library:
         import numpy as np
 
         from quoth.sources.audio import read_clip
+        from quoth.speech.recogniser import Recogniser
 
         if not isinstance(audio, np.ndarray):
             audio = read_clip(
@@ -158,9 +158,7 @@ class Library:
         asked = language_code(language)
         languages = [asked] if asked else self.languages()
         expects = partial(self.tables.expects, sources=self._corpus(None, published_only).tables())
-        heard = self._recogniser.hear(
-            audio, languages, self._vocabulary.lexicon(published_only), expects
-        ).text
+        heard = Recogniser().hear(audio, languages, self._vocabulary.lexicon(published_only), expects).text
         if not tokens(heard):
             raise UsageError("No question was heard.")
         return heard
@@ -333,12 +331,6 @@ class Library:
         from quoth.lectures.answering import Lectures
 
         return Lectures(self._database)
-
-    @cached_property
-    def _recogniser(self) -> "Recogniser":
-        from quoth.speech.recogniser import Recogniser
-
-        return Recogniser()
 
 
 def _checked(text: str, what: str) -> str:

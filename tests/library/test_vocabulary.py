@@ -6,6 +6,7 @@ from recordings import ffmpeg, samples_of
 
 from quoth.ingest import vocabulary
 from quoth.speech.lexicon import Lexicon
+from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.recogniser import Recogniser
 
 
@@ -32,7 +33,7 @@ def given(monkeypatch):
 def test_what_was_written_or_corrected_is_the_vocabulary_and_a_class_gets_the_published_part(
     library, course, speech, given, monkeypatch
 ):
-    monkeypatch.setitem(vars(library), "_recogniser", Recogniser("tiny"))
+    monkeypatch.setitem(HUB_NAMES, DEFAULT_MODEL, HUB_NAMES["tiny"])
     (course / "notes.md").write_text("The walrus is a pinniped.")
     (course / "marks.csv").write_text("Student,Mark\nAda Example,71\n")
     (course / "old.srt").write_text(srt("The otter has a coat of fir."))
@@ -56,7 +57,7 @@ def test_past_the_limit_a_recording_gets_the_widest_folder_that_fits_and_a_quest
     library, course, speech, given, monkeypatch
 ):
     monkeypatch.setattr(vocabulary, "MOST_WORDS", 4)
-    monkeypatch.setitem(vars(library), "_recogniser", Recogniser("tiny"))
+    monkeypatch.setitem(HUB_NAMES, DEFAULT_MODEL, HUB_NAMES["tiny"])
     written = {
         "music/glossary.md": "cadenza fugue",
         "music/week1/notes.md": "sonata",

@@ -12,7 +12,8 @@ from quoth.errors import ModelError, SourceError, UsageError
 from quoth.models.checkpoint import fetch
 from quoth.speech import guard
 from quoth.speech.decoding import Row
-from quoth.speech.recogniser import Recogniser
+from quoth.speech.names import HUB_NAMES
+from quoth.speech.recogniser import Recogniser, _loaded
 from quoth.transcript import Break
 
 LECTURE = f"""{SPEECH} On Monday we will talk about the history of the city. The river was once the only road
@@ -88,9 +89,10 @@ def test_words_do_not_depend_on_neighbours_or_cores(
 
 def test_cores_that_share_one_window_give_the_same_words(recogniser, speech, monkeypatch):
     monkeypatch.setenv("QUOTH_THREADS", "4")
-    sharing = Recogniser("base")
-    assert dict(sharing.transcribe([speech])) == dict(recogniser.transcribe([speech, speech]))
-    assert list(sharing._loaded) == [4]
+    _loaded.cache_clear()
+    shared = dict(recogniser.transcribe([speech]))
+    assert list(_loaded(HUB_NAMES["base"])) == [4]
+    assert shared == dict(recogniser.transcribe([speech, speech]))
 
 
 def test_a_doubtful_draft_gives_way_to_a_plain_one(transcribe, lecture, unbroken, monkeypatch):

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,8 +27,6 @@ TOPIC = "quoth"
 
 _busy = threading.Lock()
 """A task uses all of its worker's cores, so those of two clients take turns."""
-_local_worker = lru_cache(maxsize=1)(LocalWorker)
-"""It keeps the speech model loaded."""
 
 
 class Order(NamedTuple):
@@ -82,7 +79,7 @@ def run(pickled: bytes) -> bytes:
             if error := _unseen(job, worker.address):
                 outcomes[job] = error
         seen = [job for job in order.jobs if job not in outcomes]
-        prepared = _local_worker(order.settings).prepare(seen, len(seen), _RelayedJournal(order, send))
+        prepared = LocalWorker(order.settings).prepare(seen, len(seen), _RelayedJournal(order, send))
         with closing(prepared):
             for job, outcome in prepared:
                 if isinstance(outcome, Prepared):

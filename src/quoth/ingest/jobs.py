@@ -4,7 +4,6 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -85,11 +84,10 @@ class LocalWorker:
                 yield from ((job, self._finished(job, self._read(job))) for job in alike)
                 continue
             by_path: dict[Path, Job] = {job.source.path: job for job in alike}
-            heard = self._recogniser.transcribe(list(by_path), self._settings.language, journal, lexicon)
+            heard = self._recogniser().transcribe(list(by_path), self._settings.language, journal, lexicon)
             with closing(heard):
                 yield from ((by_path[path], self._finished(by_path[path], words)) for path, words in heard)
 
-    @cached_property
     def _recogniser(self) -> "Recogniser":
         from quoth.speech.recogniser import Recogniser
 

@@ -87,10 +87,10 @@ class Row:
         return _Opening(float(np.exp(scores[vocabulary.no_speech])), languages)
 
     def _first_draft(self, drafter: Drafter, window: Window, no_speech: float) -> Steps[Draft]:
-        if window.duration < _SHORT_S or guard.may_be_noise(no_speech):
+        if window.duration < _SHORT_S or drafter.language != "en" or guard.may_be_noise(no_speech):
             return (yield from drafter.draft(window, no_speech))
         # Going on from an empty text, Whisper writes as for captions, without false starts. It also slips
-        # more readily, so at any doubt it starts again without that text.
+        # more readily, so at any doubt it starts again without that text. Other languages only lost by it.
         vocabulary = self.whisper.vocabulary
         tidy = yield from drafter.draft(window, no_speech, [vocabulary.previous, vocabulary.start])
         return (yield from drafter.draft(window, no_speech, [vocabulary.start])) if tidy.doubtful else tidy

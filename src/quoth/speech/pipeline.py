@@ -146,7 +146,9 @@ class Pipeline:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _BACKGROUND_NICENESS)
         try:
-            task()
+            # Kept, its traceback would hold this thread's batch in a cycle long after the run.
+            with suppress(_StoppedError):
+                task()
         except BaseException as error:
             self._for_caller.put(error)
 

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from quoth.errors import SourceError
@@ -24,6 +25,7 @@ from quoth.transcript import Transcript
 
 _CORES_A_WINDOW = 4
 """With too few windows to go round, cores share the products of each. Those are too small for more."""
+_loading = threading.Lock()
 
 
 class Recogniser:
@@ -35,8 +37,6 @@ class Recogniser:
 
     def __init__(self, model: str = DEFAULT_MODEL, *, exact: bool = False, background: bool = False) -> None:
         self._name, self._exact, self._background = HUB_NAMES.get(model, model), exact, background
-        self._loaded: dict[int, Whisper] = {}
-        self._loading = threading.Lock()
 
     def transcribe(
         self,
@@ -80,17 +80,23 @@ class Recogniser:
     def _threads_for(self, paths: Sequence[Path]) -> int:
         """For each window. The words are the same either way."""
         # ONNX Runtime's own threads would not give way, and loading again costs more than they save.
-        if self._background or 1 in self._loaded:
+        if self._background or 1 in _loaded(self._name):
             return 1
         threads = min(cores(), _CORES_A_WINDOW)
         teams = cores() // threads
         return threads if len(paths) <= teams and sum(map(_windows_in, paths)) <= teams else 1
 
     def _whisper(self, threads: int) -> Whisper:
-        with self._loading:
-            if threads not in self._loaded:
-                self._loaded[threads] = Whisper(self._name, calibration, threads)
-            return self._loaded[threads]
+        with _loading:
+            if threads not in (loaded := _loaded(self._name)):
+                loaded[threads] = Whisper(self._name, calibration, threads)
+            return loaded[threads]
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str) -> dict[int, Whisper]:
+    """By threads. They are the process's: one loaded for each file would leave its memory behind."""
+    return {}
 
 
 def _windows_in(path: Path) -> float:
