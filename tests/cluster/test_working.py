@@ -18,18 +18,20 @@ from quoth.models.text import TextModel
 from quoth.speech.recogniser import Recogniser
 from quoth.store.database import Database
 from quoth.store.passages import PassageStore
+from quoth.store.vectors import VectorStore
 
 RAMBLING = "so the otter floats on its back and then it opens a shell with a stone which it keeps " * 6
 
 
 def contents(library):
-    passages = PassageStore(database := Database(library.folder))
+    database = Database(library.folder)
+    passages, vectors = PassageStore(database), VectorStore(database)
     ids = dict(database.query("SELECT shown_in, id FROM sources"))
     found = {
         (source.name, source_id == source.id): (
             library.transcript(source, on_screen=source_id != source.id),
             passages.spans(source_id),
-            {space: rows.tobytes() for space, rows in passages.source_vectors(source_id).items()},
+            {space: rows.tobytes() for space, rows in vectors.of_source(source_id).items()},
         )
         for source in library.sources()
         if source.state == "ready"
