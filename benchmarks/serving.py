@@ -6,7 +6,6 @@ throughout the last measurement. The server is started here, on 127.0.0.1.
 
 import argparse
 import json
-import os
 import random
 import sys
 import time
@@ -20,8 +19,6 @@ from tempfile import TemporaryDirectory
 
 import httpx
 from processes import resident_mb, serving
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does.
 
 from quoth import Library
 

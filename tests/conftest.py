@@ -2,7 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from caption_files import srt
 from hypothesis import settings
+from recordings import SILENCE, ffmpeg, joined, speak
 
 from quoth import Library
 
@@ -36,6 +38,30 @@ def example_library(tmp_path_factory, examples):
     with Library(tmp_path_factory.mktemp("example")) as library:
         assert not library.add(examples / "course", model="base").failed
     return library.folder
+
+
+@pytest.fixture(scope="session")
+def speech(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("speech")
+    return ffmpeg(folder / "talk.m4a", "-i", speak(folder / "talk.wav"))
+
+
+@pytest.fixture(scope="session")
+def lectures(tmp_path_factory, speech):
+    """A course with notes, captions, and a recording of several windows."""
+    folder = tmp_path_factory.mktemp("lectures")
+    paused = joined(tmp_path_factory.mktemp("part") / "part.wav", speech, (SILENCE, 1))
+    ffmpeg(folder / "long.flac", "-stream_loop", 9, "-i", paused)
+    (folder / "notes.md").write_text("The library has a garden.")
+    (folder / "walrus.srt").write_text(srt("The walrus has two tusks."))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unbroken(lectures, tmp_path_factory):
+    with Library(tmp_path_factory.mktemp("unbroken")) as library:
+        library.add(lectures, model="tiny")
+        return library.transcript("long").words
 
 
 @pytest.fixture(scope="module")

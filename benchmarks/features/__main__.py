@@ -5,7 +5,6 @@ grew faster than its input. docs/speed.md has the method.
 """
 
 import argparse
-import os
 import sys
 import time
 import traceback
@@ -37,7 +36,6 @@ def _options():
 
 def main():
     options, began, faults = _options(), time.perf_counter(), []
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does.
     interfaces = [_INTERFACES[name] for name in options.through or _INTERFACES]
     chosen = [each for each in FEATURES if any(fnmatch(each.name, p) for p in options.patterns or ["*"])]
     print(growth.heading(), flush=True)

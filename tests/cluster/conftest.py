@@ -6,10 +6,6 @@ import sys
 from contextlib import contextmanager, suppress
 
 import pytest
-from caption_files import srt
-from recordings import SILENCE, ffmpeg, joined, speak
-
-from quoth import Library
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 # A worker dies as if a decoder had crashed on the file, and also if it ever opens a library.
@@ -86,27 +82,3 @@ def bare(tmp_path_factory):
 @pytest.fixture
 def nowhere():
     return closed_address()
-
-
-@pytest.fixture(scope="session")
-def talk(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("talk")
-    return ffmpeg(folder / "talk.m4a", "-i", speak(folder / "talk.wav"))
-
-
-@pytest.fixture(scope="session")
-def lectures(tmp_path_factory, talk):
-    """A course with notes, captions, and a recording of several windows."""
-    folder = tmp_path_factory.mktemp("lectures")
-    paused = joined(tmp_path_factory.mktemp("part") / "part.wav", talk, (SILENCE, 1))
-    ffmpeg(folder / "long.flac", "-stream_loop", 8, "-i", paused)
-    (folder / "notes.md").write_text("The library has a garden.")
-    (folder / "walrus.srt").write_text(srt("The walrus has two tusks."))
-    return folder
-
-
-@pytest.fixture(scope="session")
-def unbroken(lectures, tmp_path_factory):
-    with Library(tmp_path_factory.mktemp("unbroken")) as library:
-        library.add(lectures, model="tiny")
-        return library.transcript("long").words

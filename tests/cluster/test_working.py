@@ -81,10 +81,10 @@ def recorded(monkeypatch):
 
 
 def test_workers_do_all_that_models_do_and_the_library_equals_a_local_one(
-    cluster, library, course, talk, tmp_path, monkeypatch
+    cluster, library, course, speech, tmp_path, monkeypatch
 ):
     for seconds in (3, 4, 5, 6):
-        ffmpeg(course / f"clip {seconds}.m4a", "-i", talk, "-t", seconds)
+        ffmpeg(course / f"clip {seconds}.m4a", "-i", speech, "-t", seconds)
     (course / "raw.srt").write_text(srt(RAMBLING))
     (course / "german.srt").write_text(srt(GERMAN))
     (course / "glossary.md").write_text("Kindergarten")
@@ -162,12 +162,12 @@ def test_a_client_that_is_killed_stops_the_workers(cluster, course, lectures, tm
 
 
 def test_a_file_that_workers_do_not_see_as_it_is_fails_alone_and_keeps_its_words(
-    cluster, library, course, talk, tmp_path, monkeypatch
+    cluster, library, course, speech, tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
     for name in ("unseen.m4a", "other.srt"):  # Each process finds these in its own working folder.
         (course / name).symlink_to(f"/proc/self/cwd/{name}")
-    shutil.copy(talk, "unseen.m4a")
+    shutil.copy(speech, "unseen.m4a")
     library.add(course / "unseen.m4a", model="tiny")
     (tmp_path / "other.srt").write_text(srt("The walrus has two tusks."))
     (cluster.folder / "other.srt").write_text(srt("The walrus has six tusks."))
@@ -187,15 +187,15 @@ def test_a_watched_folder_is_added_on_the_cluster(cluster, library, course):
     assert "1 file on the cluster" in {step.subject for step in steps}
 
 
-def test_what_a_worker_refuses_is_one_line(cluster, talk, tmp_path):
+def test_what_a_worker_refuses_is_one_line(cluster, speech, tmp_path):
     options = "--model", "tiny", "--language", "zu", "--cluster", cluster.address, "--library", tmp_path
-    (line,) = quoth("add", talk, *options, status=2).stderr.splitlines()
+    (line,) = quoth("add", speech, *options, status=2).stderr.splitlines()
     assert "does not know the language" in line
 
 
-def test_a_file_that_kills_workers_fails_alone(cluster, library, course, talk):
+def test_a_file_that_kills_workers_fails_alone(cluster, library, course, speech):
     for seconds, name in enumerate(("a", "poison", "x", "y", "z"), 3):
-        ffmpeg(course / f"{name}.m4a", "-i", talk, "-t", seconds)
+        ffmpeg(course / f"{name}.m4a", "-i", speech, "-t", seconds)
     report = library.add(course, model="tiny", slides=False, cluster=cluster.address)
     (error,) = report.failed
     assert (error.path.name, len(report.added)) == ("poison.m4a", 4) and "3 workers died" in error.cause

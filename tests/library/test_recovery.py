@@ -8,32 +8,12 @@ from pathlib import Path
 
 import httpx
 import pytest
-from caption_files import srt
 from commands import quoth
-from recordings import SILENCE, ffmpeg, joined
 
 from quoth import Library, LibraryError, progress
 from quoth.ingest.journal import StoredJournal
 
 ADD = [sys.executable, "-m", "quoth", "add", "--model", "tiny"]
-
-
-@pytest.fixture(scope="module")
-def lectures(tmp_path_factory, speech):
-    """A course with notes, captions, and a recording of several windows."""
-    folder = tmp_path_factory.mktemp("lectures")
-    paused = joined(tmp_path_factory.mktemp("part") / "part.wav", speech, (SILENCE, 1))
-    ffmpeg(folder / "long.flac", "-stream_loop", 9, "-i", paused)
-    (folder / "notes.md").write_text("The library has a garden.")
-    (folder / "walrus.srt").write_text(srt("The walrus has two tusks."))
-    return folder
-
-
-@pytest.fixture(scope="module")
-def unbroken(lectures, tmp_path_factory):
-    with Library(tmp_path_factory.mktemp("unbroken")) as library:
-        library.add(lectures, model="tiny")
-        return library.transcript("long").words
 
 
 @pytest.fixture

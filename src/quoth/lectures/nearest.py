@@ -13,7 +13,7 @@ from quoth.store.neighbours import Graph
 from quoth.store.shards import ShardStore
 from quoth.store.vectors import Codes, Listing, Matrix, VectorStore
 
-FIRST_DEPTH, SECOND_DEPTH = 512, 1536
+FIRST_DEPTH, SECOND_DEPTH = 448, 1536
 """The passages kept while a shard is searched. More find the nearest more surely, and take as much longer."""
 TELLING_PASSAGES = 5
 """A shard is judged by this many. With fewer wanted ones, the question is near what is hidden or removed."""

@@ -18,6 +18,8 @@ ONE_COURSE_PASSAGES = 2000
 """About seven hours. Each doubling beyond it brings more look-alikes, and so four more hits to rerank."""
 NARROWED_ABOVE = 10_000
 """Passages, about 35 hours."""
+NARROWED_HITS = 19
+"""Narrowing takes some of a question's time, and later hits seldom hold the answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +56,14 @@ class Retriever:
             return None
         (asked,) = suite.model("embedder").embed([suite.question_prefix + question])
         stems = bm25.stems_of(question, language, corpus.languages())
+        count = FEWEST_HITS + 4 * np.log2(max(listing["passages"].sum() / ONE_COURSE_PASSAGES, 1))
         if listing["passages"].sum() > NARROWED_ABOVE:
+            count = NARROWED_HITS
             listing = self._narrower.narrowed(listing, asked, set().union(*stems), exact=corpus.is_scoped)
         ids = np.concatenate([first_id(row["source"]) + np.arange(row["passages"]) for row in listing])
         cosines = np.concatenate(
             [m.cosines(asked) for _, m in self._vectors.matrices(listing["id"].tolist())]
         )
         by_words, known = bm25.scores(self._passages, stems, ids)
-        doublings = np.log2(np.clip(len(ids), ONE_COURSE_PASSAGES, NARROWED_ABOVE) / ONE_COURSE_PASSAGES)
-        count = max(round(FEWEST_HITS + 4 * doublings), at_least)
-        rows, scores = best_rows(standardised(by_words), cosines, suite, count)
+        rows, scores = best_rows(standardised(by_words), cosines, suite, max(round(count), at_least))
         return Hits(self._passages.get(ids[rows].tolist()), scores, [float(cosines.max()), known])

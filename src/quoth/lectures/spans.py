@@ -10,6 +10,7 @@ from tokenizers import Encoding
 
 from quoth.lectures.windows import Window
 from quoth.models.checkpoint import Floats
+from quoth.models.runtime import product
 from quoth.models.text import token_owners
 from quoth.transcript import Break, Sentence
 
@@ -52,13 +53,20 @@ def spans_of(window: Window, tokens: Encoding) -> Spans:
     runs = np.array(_runs(window))
     first, last = runs.T
     covers = (first[:, None] <= np.arange(len(sentences))) & (np.arange(len(sentences)) <= last[:, None])
-    membership = covers.astype(np.float32) @ owned
+    membership = product(covers.astype(np.float32), owned)
     mean = owned / np.maximum(owned.sum(axis=1, keepdims=True), 1)
     counted = owned.cumsum(axis=1)
     first_token, last_token = owned * (counted == 1), owned * (counted == counted[:, -1:])
     whole_window = np.zeros_like(membership)
     whole_window[:, 0] = 1
-    pooled = mean[first], first_token[first], mean[last], last_token[last], covers @ mean, whole_window
+    pooled = (
+        mean[first],
+        first_token[first],
+        mean[last],
+        last_token[last],
+        product(covers, mean),
+        whole_window,
+    )
     features = [_features(sentences[a : b + 1]) for a, b in runs.tolist()]
     return Spans(
         window, runs, membership, np.stack(pooled, axis=2, dtype=np.float32), np.array(features, np.float32)

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
@@ -36,6 +37,11 @@ def _share_scratch_memory() -> None:
         "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
     )
     onnxruntime.create_and_register_allocator(device, onnxruntime.OrtArenaCfg({"arena_extend_strategy": 1}))
+
+
+def product(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """`left @ right` on this thread. BLAS would wake threads of its own, which then spin against the models'."""
+    return np.asarray(np.einsum("ij,jk", left, right))
 
 
 class Session:

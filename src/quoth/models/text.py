@@ -13,7 +13,7 @@ from tokenizers import Encoding, Tokenizer
 
 from quoth.models.cache import built
 from quoth.models.checkpoint import Checkpoint, Floats
-from quoth.models.runtime import Session, workers
+from quoth.models.runtime import Session, product, workers
 
 MAX_TOKENS = 512
 """The positions that a BERT has."""
@@ -78,7 +78,7 @@ class TextModel:
 
     def token_logits(self, encoded: Encoded) -> Floats:
         """`[tokens, outputs]`, from the adapter's own head."""
-        return encoded.states @ self.adapter["head.weight"].T + self.adapter["head.bias"]
+        return product(encoded.states, self.adapter["head.weight"].T) + self.adapter["head.bias"]
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be a single token."""

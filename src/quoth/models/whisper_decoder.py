@@ -75,9 +75,9 @@ class Batch:
     def __init__(self, decoder: Decoder, rows: int, sound_tokens: int) -> None:
         self._decoder = decoder
         heads, head_width = decoder.heads, decoder.width // decoder.heads
-        layers = range(decoder.layers)
-        self._text = [np.zeros((2, rows, heads, TEXT_TOKENS, head_width), np.float32) for _ in layers]
-        self._sound = [np.zeros((2, rows, heads, sound_tokens, head_width), np.int8) for _ in layers]
+        # One block for all layers: the C library gives large ones back to the system, and keeps smaller ones.
+        self._text = np.zeros((decoder.layers, 2, rows, heads, TEXT_TOKENS, head_width), np.float32)
+        self._sound = np.zeros((decoder.layers, 2, rows, heads, sound_tokens, head_width), np.int8)
         self._log_sizes = np.zeros((rows, 1, 1, sound_tokens), np.float32)
         self._queries = np.zeros((rows, len(decoder.alignment_heads), TEXT_TOKENS, head_width), np.float32)
         self._sound_tokens = np.ones(rows, np.int32)

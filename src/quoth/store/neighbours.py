@@ -13,7 +13,7 @@ from quoth.store.vectors import Codes
 WIDTH = 384
 """Dimensions, of both embedders."""
 _LINKS, _CANDIDATES_WHEN_ADDING = 16, 64
-"""Twice as many took eight times as long to build, and found no more in the same time."""
+"""Twice as many took four times as long to build, and found about as much in the same time."""
 
 
 class Graph:
