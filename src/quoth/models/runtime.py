@@ -40,7 +40,7 @@ def _share_scratch_memory() -> None:
 
 
 def product(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
-    """`left @ right` on this thread. BLAS would wake threads of its own, which then spin against the models'."""
+    """`left @ right` on this thread. BLAS would wake its own, which then spin against the models'."""
     return np.asarray(np.einsum("ij,jk", left, right))
 
 

@@ -78,7 +78,7 @@ class TextModel:
 
     def token_logits(self, encoded: Encoded) -> Floats:
         """`[tokens, outputs]`, from the adapter's own head."""
-        return product(encoded.states, self.adapter["head.weight"].T) + self.adapter["head.bias"]
+        return np.asarray(product(encoded.states, self.adapter["head.weight"].T) + self.adapter["head.bias"])
 
     def knows(self, word: str) -> bool:
         """Whether the word is common enough to be a single token."""
