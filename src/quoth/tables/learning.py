@@ -3,7 +3,7 @@
 import io
 import zlib
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 
@@ -23,6 +23,7 @@ MAX_EXAMPLES = 6_000
 """Fitting inverts a matrix with a row and a column for each."""
 BUCKETS = 1 << 13
 """Word and letter n-grams are hashed into this many features."""
+_BLOCK = 1 << 10
 LETTER_GRAMS = (3, 4, 5)
 ENGLISH_WEIGHT = 2.8
 """Of the English embedding, whose cosines span a narrow range. The other parts each have length 1."""
@@ -66,8 +67,12 @@ class Learnt:
         is_english = np.array(all(example.language == "en" for example in examples))
         counts, meanings = _counts(texts), embedder().embed(texts)
         rarity = np.log((1 + len(texts)) / (1 + counts.sum(axis=0, dtype=np.float64))).astype(np.float32) + 1
-        features = _features(counts, rarity, meanings, texts if is_english else ())
-        inverse: Floats = np.linalg.inv(features @ features.T + RIDGE * np.eye(len(texts))).astype(np.float32)
+        features = _Features(counts, rarity, meanings, texts if is_english else ())
+        gram = RIDGE * np.eye(len(texts))
+        for block in features:
+            gram += block @ block.T
+        inverse: Floats = np.linalg.inv(gram).astype(np.float32)
+        del gram
         dual: Floats = inverse @ labels
         # A request and its transcript are left out together, or each would vouch for the other.
         _, request = np.unique(
@@ -93,7 +98,7 @@ class Learnt:
         return cls(
             np.array(relations),
             rarity,
-            features.T @ dual,
+            np.vstack([block.T @ dual for block in features]),
             thresholds,
             meanings,
             np.array([*position]),
@@ -114,10 +119,8 @@ class Learnt:
 
     def predict(self, texts: Sequence[str]) -> list[frozenset[str]]:
         meanings = embedder().embed(texts)
-        scores = (
-            _features(_counts(texts), self.rarity, meanings, texts if self.is_english else ()) @ self.weights
-        )
-        scores = _smoothed(scores, self.combinations)
+        features = _Features(_counts(texts), self.rarity, meanings, texts if self.is_english else ())
+        scores = _smoothed(features.times(self.weights), self.combinations)
         vocabulary = set(self.words.tolist())
         known = [np.mean([word in vocabulary for word in set(phrase(text))] or [False]) for text in texts]
         is_familiar = _familiarity(meanings @ self.meanings.T, known) >= self.least_familiar
@@ -146,8 +149,8 @@ def _cues(said: Sequence[set[str]], labels: Floats) -> tuple[dict[str, int], Flo
     return position, cues
 
 
-def _counts(texts: Sequence[str]) -> Floats:
-    counts = np.zeros((len(texts), 2 * BUCKETS), np.float32)
+def _counts(texts: Sequence[str]) -> NDArray[np.bool_]:
+    counts = np.zeros((len(texts), 2 * BUCKETS), bool)
     for row, words in zip(counts, map(phrase, texts), strict=True):
         grams = [*words, *map(" ".join, pairwise(("^", *words, "$")))]
         padded = [f" {word} " for word in words]
@@ -157,13 +160,30 @@ def _counts(texts: Sequence[str]) -> Floats:
     return counts
 
 
-def _features(counts: Floats, rarity: Floats, meanings: Floats, english: Sequence[str]) -> Floats:
-    """`counts` is overwritten, as each copy of it takes 64 kB an example."""
-    counts *= rarity
-    for half in counts.reshape(-1, BUCKETS):  # The words' n-grams, and the letters'.
-        half /= max(float(np.linalg.norm(half)), 1)
-    second_opinion = [ENGLISH_WEIGHT * text_model(ENGLISH_EMBEDDER).embed(english)] if english else []
-    return np.hstack([counts, meanings, *second_opinion], dtype=np.float32)
+class _Features:
+    """A row for each text, in blocks of columns: the whole matrix would take 64 kB a text."""
+
+    def __init__(
+        self, counts: NDArray[np.bool_], rarity: Floats, meanings: Floats, english: Sequence[str]
+    ) -> None:
+        self._counts, self._rarity = counts, rarity
+        second_opinion = [ENGLISH_WEIGHT * text_model(ENGLISH_EMBEDDER).embed(english)] if english else []
+        self._embeddings = [meanings, *second_opinion]
+
+    def __iter__(self) -> Iterator[Floats]:
+        # The words' n-grams, and then the letters', each with a length of 1.
+        for counts, rarity in zip(np.hsplit(self._counts, 2), np.split(self._rarity, 2), strict=True):
+            lengths = np.array([[max(np.linalg.norm(rarity[row]), 1)] for row in counts], np.float32)
+            for first in range(0, BUCKETS, _BLOCK):
+                yield counts[:, first : first + _BLOCK] * rarity[first : first + _BLOCK] / lengths
+        yield from self._embeddings
+
+    def times(self, weights: Floats) -> Floats:
+        scores = np.zeros((len(self._counts), weights.shape[1]), np.float32)
+        for block in self:
+            scores += block @ weights[: block.shape[1]]
+            weights = weights[block.shape[1] :]
+        return scores
 
 
 def _smoothed(scores: Floats, combinations: Floats, is_unseen: NDArray[np.bool_] | bool = False) -> Floats:
