@@ -80,10 +80,10 @@ def _importing_from(folder):
 
 def without_slurm(scheduler):
     """In place of dask_jobqueue. No job is submitted: the workers are those that the page started by hand."""
-    real = import_module("dask_jobqueue.slurm") if find_spec("dask_jobqueue") else None
+    real = import_module("dask_jobqueue.slurm")
 
     def cluster(**options):
-        assert not real or "#SBATCH" in real.SLURMJob(scheduler, name="quoth", **options).job_script()
+        assert "#SBATCH" in real.SLURMJob(scheduler, name="quoth", **options).job_script()
         return nullcontext(SimpleNamespace(scheduler_address=scheduler, scale=lambda jobs: None))
 
     return SimpleNamespace(SLURMCluster=cluster)
