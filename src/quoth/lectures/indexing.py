@@ -77,7 +77,7 @@ class Indexer:
 
     def held(self, source: Source, *, words: bool) -> Held:
         sentences = self._words.original(source.id) if words and source.state is State.READY else ()
-        return Held(sentences, self._slide_changes(source), [*self._vectors.of_source(source.id)])
+        return Held(sentences, self._slide_changes(source), self._vectors.models_of(source.id))
 
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""

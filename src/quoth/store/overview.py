@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from quoth.source import Kind
 from quoth.store.database import Database
+from quoth.store.sources import beside
 
 
 class Writing(NamedTuple):
@@ -45,7 +46,7 @@ class Overview:
         """A recording lends its slides and corrections even while it waits to be heard."""
         folder = self._database.folder
         return [
-            Writing(source_id, kind and Kind(kind), words, path, os.path.normpath(f"{folder}/{near}"))
+            Writing(source_id, kind and Kind(kind), words, path, beside(folder, path, near))
             for source_id, kind, words, path, near in self._database.query(_WRITINGS, (published_only,))
         ]
 

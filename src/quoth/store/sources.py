@@ -41,6 +41,11 @@ class Named(NamedTuple):
     published: bool = False
 
 
+def beside(library_folder: Path, path: str, relative_path: str | None) -> str:
+    """Where a file is if it was moved or copied together with the library."""
+    return os.path.normpath(f"{library_folder}{os.sep}{relative_path}") if relative_path else path
+
+
 class SourceStore:
     """The words on a video's screen have a row of their own, which is in no list of sources."""
 
@@ -129,10 +134,8 @@ class SourceStore:
 
     def _locate(self, path: str, relative_path: str | None) -> str:
         """Where the file is now: beside the library if the two were moved or copied together."""
-        beside = (
-            os.path.normpath(f"{self._database.folder}{os.sep}{relative_path}") if relative_path else path
-        )
-        return beside if beside == path or Path(beside).exists() else path
+        moved = beside(self._database.folder, path, relative_path)
+        return moved if moved == path or Path(moved).exists() else path
 
     def _insert(self, *row: Any) -> int:
         with self._database.writing() as connection:
