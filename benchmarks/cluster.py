@@ -19,8 +19,8 @@ from distributed import Client
 from processes import peak_mb
 
 from quoth import Library
-from quoth.ingest.discovery import discover
-from quoth.ingest.versions import inspect
+from quoth.ingest.discover import discover
+from quoth.ingest.fingerprint import inspect
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 HOUR_S = 3600

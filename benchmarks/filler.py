@@ -11,14 +11,10 @@ from string import ascii_lowercase
 import numpy as np
 
 from quoth.language.terms import stem, tokens
-from quoth.lectures.suites import ENGLISH
-from quoth.source import Kind, State
-from quoth.store.database import Database
-from quoth.store.passages import PassageStore
-from quoth.store.sources import SourceStore
-from quoth.store.vectors import VectorStore
-from quoth.store.words import WordStore
-from quoth.transcript import Sentence, Word
+from quoth.lectures.model_sets import ENGLISH
+from quoth.store import Store
+from quoth.types.source import Kind, State
+from quoth.types.transcript import Sentence, Word
 
 SENTENCE_WORDS, SENTENCES = 16, 576
 """An hour, at 154 words a minute."""
@@ -74,36 +70,36 @@ class Meanings:
 
 def fill(folder, hours, seed=0):
     """Add lectures of an hour to the library in `folder`, which has real English ones."""
-    database, random = Database(folder), np.random.default_rng(seed)
-    sources, words, vectors = SourceStore(database), WordStore(database), VectorStore(database)
+    store, random = Store(folder), np.random.default_rng(seed)
+    sources, words, vectors = store.sources, store.words, store.vectors
     real = sources.corpus().quotable().by_language("en")[0].ids
     wording = Wording((s.text for source_id in real.tolist() for s in words.sentences(source_id)), random)
-    listing = vectors.listing(ENGLISH.space, real)
+    listing = vectors.listing(ENGLISH.embedder_id, real)
     meanings = Meanings([m.vectors() for _, m in vectors.matrices(listing["id"].tolist())], random)
     timed = None
     for first in range(0, hours, COURSE_LECTURES):
         terms, subject = wording.course(), meanings.course()
-        with database.writing():
+        with store.writing():
             for number in range(min(COURSE_LECTURES, hours - first)):
                 name = f"filler/course{first // COURSE_LECTURES:03}/lecture{number + 1:02}.srt"
-                source_id = sources.insert(database.folder.parent / name, name, Kind.CAPTIONS)
+                source_id = sources.insert(store.folder.parent / name, name, Kind.CAPTIONS)
                 sources.update(source_id, state=State.READY, language="en", duration=3600, digest=name)
                 said, stems = wording.lecture(terms)
-                timed = _store_words(database, source_id, said, timed)
-                PassageStore(database).replace(source_id, SPANS, [stems[s.start : s.stop] for s in SPANS])
-                vectors.put(source_id, ENGLISH.space, meanings.lecture(subject))
-    database.close()
+                timed = _store_words(store, source_id, said, timed)
+                store.passages.replace(source_id, SPANS, [stems[s.start : s.stop] for s in SPANS])
+                vectors.put(source_id, ENGLISH.embedder_id, meanings.lecture(subject))
+    store.close()
 
 
-def _store_words(database, source_id, said, timed):
+def _store_words(store, source_id, said, timed):
     """All lectures have the times of the first, `timed`: packing 90 million words would take longest."""
     starts = range(0, WORDS, SENTENCE_WORDS)
     if timed is None:
         words = [Word(text, 3600 * at / WORDS, 3600 * (at + 1) / WORDS) for at, text in enumerate(said)]
         sentences = [Sentence(tuple(words[at : at + SENTENCE_WORDS]), at, 1.0, 1.0) for at in starts]
-        WordStore(database).replace(source_id, sentences)
+        store.words.replace(source_id, sentences)
         return source_id
-    with database.writing() as connection:
+    with store.writing() as connection:
         connection.executemany(
             """INSERT INTO sentences SELECT ?, first_word, ?, details, speaker, page, opening, closing
             FROM sentences WHERE source_id = ? AND first_word = ?""",

@@ -12,8 +12,8 @@ import numpy as np
 from voices import parse_options, speak
 
 from quoth.evaluation.lectures import recording_name
-from quoth.sources.transcripts import read_transcript
-from quoth.transcript import text_of
+from quoth.formats.transcripts import read_transcript
+from quoth.types.transcript import text_of
 
 
 def main():

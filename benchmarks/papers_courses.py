@@ -7,9 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from quoth.sources.json_lines import read_rows
-from quoth.sources.transcripts import read_transcript
-from quoth.transcript import text_of
+from quoth.formats.json_lines import read_rows
+from quoth.formats.transcripts import read_transcript
+from quoth.types.transcript import text_of
 
 TRAINING = Path(__file__).parent.parent / "training"
 # Tutorials' answers are longer than a short passage.

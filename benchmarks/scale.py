@@ -20,12 +20,11 @@ from processes import MEGABYTE, QUOTH, run
 
 from quoth import Library
 from quoth.evaluation.questions import read_questions
-from quoth.lectures.narrowing import Narrower
-from quoth.lectures.retrieval import Retriever
-from quoth.lectures.suites import ENGLISH
+from quoth.lectures.model_sets import ENGLISH
+from quoth.lectures.retrieve.narrowing import Narrower
+from quoth.lectures.retrieve.retriever import Retriever
+from quoth.store import Store
 from quoth.store.corpus import Corpus
-from quoth.store.database import Database
-from quoth.store.vectors import VectorStore
 
 COLD_STARTS = 5
 TOP = 10
@@ -72,11 +71,11 @@ def ask(folder, course, judge, *scope):
 
 def agreement(folder, questions, every):
     """Of the ten best passages by exact search, the percentage that the index finds."""
-    database = Database(folder)
-    corpus, retriever, narrower = Corpus.of(database), Retriever(database), Narrower(database)
-    listing = VectorStore(database).listing(ENGLISH.space, corpus.ids)
+    store = Store(folder)
+    corpus, retriever, narrower = Corpus.of(store), Retriever(store), Narrower(store)
+    listing = store.vectors.listing(ENGLISH.embedder_id, corpus.ids)
     asked = ENGLISH.model("embedder").embed([ENGLISH.question_prefix + question for question in questions])
-    matrices = VectorStore(database).matrices(listing["id"].tolist())
+    matrices = store.vectors.matrices(listing["id"].tolist())
     best = [np.sort(asked @ matrix.vectors().T)[:, -TOP:] for _, matrix in matrices]
     owners = np.repeat(listing["id"], [each.shape[1] for each in best])[np.argsort(np.hstack(best))[:, -TOP:]]
     by_vectors = [

@@ -110,8 +110,8 @@ def terms(text):
 
 def read(video):
     began, used = time.perf_counter(), time.process_time()
-    from quoth.ingest.screen import read_screen
-    from quoth.transcript import Break
+    from quoth.ocr.video import read_screen
+    from quoth.types.transcript import Break
 
     screen = read_screen(video)
     hours = screen.duration / 3600

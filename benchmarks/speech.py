@@ -19,7 +19,7 @@ from peers.whisper_peer import convert
 from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from quoth.sources.audio import MEDIA_SUFFIXES
+from quoth.formats.media.audio import MEDIA_SUFFIXES
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.recogniser import Recogniser, calibration
 

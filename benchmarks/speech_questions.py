@@ -10,7 +10,7 @@ from pathlib import Path
 from peers import whisper_peer
 from speech import said_in, word_error_rate
 
-from quoth.sources.audio import MEDIA_SUFFIXES, read_clip
+from quoth.formats.media.audio import MEDIA_SUFFIXES, read_clip
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.recogniser import Recogniser
 

@@ -20,7 +20,7 @@ from whisper_normalizer.english import EnglishTextNormalizer
 
 from quoth.cli.vocabulary import read_vocabulary
 from quoth.speech.recogniser import Recogniser
-from quoth.speech.voice import DATA
+from quoth.speech.vad import DATA
 
 SUBJECTS = Path(__file__).parent / "subjects"
 normal = EnglishTextNormalizer()

@@ -11,9 +11,9 @@ import onnxruntime
 from piper import PiperVoice
 from piper.config import PiperConfig
 
-from quoth.lectures.sentences import marked_starts
+from quoth.lectures.index.sentences import marked_starts
 from quoth.models.runtime import cores
-from quoth.transcript import text_of
+from quoth.types.transcript import text_of
 
 PAUSE_S = 0.4
 

@@ -1,6 +1,6 @@
 """Builders of small caption files."""
 
-from quoth.sources.transcripts import read_transcript
+from quoth.formats.transcripts import read_transcript
 
 
 def stamp(seconds, point="."):

@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from quoth.sources.audio import read_clip
+from quoth.formats.media.audio import read_clip
 
 FIRST = "Every morning the children go to the library."
 LAST = "After dinner they listen to music in the garden."

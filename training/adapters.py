@@ -1,4 +1,4 @@
-"""Low-rank adapters (LoRA) on a published model, saved in the form that `quoth.models.bert` merges."""
+"""Low-rank adapters (LoRA) on a published model, saved in the form that `quoth.models.text.bert` merges."""
 
 import random
 
@@ -9,7 +9,7 @@ from torch import nn
 from transformers import AutoModel, AutoModelForSequenceClassification
 
 from quoth.models.checkpoint import fetch
-from quoth.models.text import load_tokenizer
+from quoth.models.text.model import load_tokenizer
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 HALF = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()

@@ -15,12 +15,10 @@ from prepare_answers import labelled, wordings
 
 from examples import ANSWERS_AT, gold_overlap
 from quoth import Library
-from quoth.lectures.answering import Lectures
-from quoth.lectures.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
-from quoth.lectures.suites import SUITES, WEIGHTS
-from quoth.lectures.unembedded import Unembedded
-from quoth.store.database import Database
-from quoth.store.sources import SourceStore
+from quoth.lectures.answer import Lectures
+from quoth.lectures.model_sets import MODEL_SETS, WEIGHTS
+from quoth.lectures.read.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
+from quoth.store import Store
 
 ANSWERABLE_DECLINED = 0.085
 SHARPNESS = 60
@@ -59,11 +57,11 @@ def fit_mixing(rows):
     ).tolist()
 
 
-def fit_logistic(signs, labels):
+def fit_logistic(features, labels):
     """The first sign is the constant. The others are standardised to be penalised alike."""
-    signs, labels = np.array(signs), torch.tensor(labels).double()
-    mean, spread = np.r_[0, signs[:, 1:].mean(0)], np.r_[1, signs[:, 1:].std(0) + 1e-9]
-    inputs = torch.tensor((signs - mean) / spread)
+    features, labels = np.array(features), torch.tensor(labels).double()
+    mean, spread = np.r_[0, features[:, 1:].mean(0)], np.r_[1, features[:, 1:].std(0) + 1e-9]
+    inputs = torch.tensor((features - mean) / spread)
     entropy = torch.nn.functional.binary_cross_entropy_with_logits
     weights = (
         minimise(lambda w: entropy(inputs @ w, labels) + 2e-3 * w[1:].square().sum(), len(mean)) / spread
@@ -83,37 +81,38 @@ def is_right(row, span):
 
 
 def calibrate(rows):
-    mixing = fit_mixing(rows)
-    spans, signs = zip(*(next(ranked(row["candidates"], mixing)) for row in rows), strict=True)
-    covered = fit_logistic(signs, [bool(row["golds"]) for row in rows])
+    weights = fit_mixing(rows)
+    spans, features = zip(*(next(ranked(row["candidates"], weights)) for row in rows), strict=True)
+    covered = fit_logistic(features, [bool(row["golds"]) for row in rows])
     answerable = [at for at, row in enumerate(rows) if row["golds"]]
     right = fit_logistic(
-        [signs[at] for at in answerable], [is_right(rows[at], spans[at]) for at in answerable]
+        [features[at] for at in answerable], [is_right(rows[at], spans[at]) for at in answerable]
     )
-    chances = [probability(covered, signs[at]) for at in answerable]
-    return Calibration(mixing, covered, right, float(np.quantile(chances, ANSWERABLE_DECLINED)))
+    chances = [probability(covered, features[at]) for at in answerable]
+    return Calibration(weights, covered, right, float(np.quantile(chances, ANSWERABLE_DECLINED)))
 
 
-def answered(suite, data, prepared):
+def answered(model_set, data, prepared):
     """The calibration courses, answered by the product with the adapters that it now has."""
-    for course in CALIBRATION[suite.name]:
+    for course in CALIBRATION[model_set.name]:
         with Library(prepared / f"{course}.quoth") as library:
             library.add(*documents(course, data, prepared))
-            database = Database(library.folder)
-            corpus = SourceStore(database).corpus()
-            Unembedded(database, corpus, suite).embed()
-            lectures = Lectures(database)
+            store = Store(library.folder)
+            corpus = store.sources.corpus()
+            lectures = Lectures(store)
             for row in labelled(course, library):
-                for language, question in wordings(row, corpus.languages()[0], suite).items():
-                    found = lectures.read(*lectures.retrieve(question, language, corpus, suite, 3), suite, 3)
+                for language, question in wordings(row, corpus.languages()[0], model_set).items():
+                    found = lectures.read(
+                        *lectures.retrieve(question, language, corpus, model_set, 3), model_set, 3
+                    )
                     yield {"name": course, "golds": row["golds"], "candidates": found}
 
 
-def main(suite, data, prepared):
-    rows = list(answered(suite, data, prepared))
+def main(model_set, data, prepared):
+    rows = list(answered(model_set, data, prepared))
     fitted = json.dumps(asdict(calibrate(rows)), indent=1)
-    (WEIGHTS / f"{suite.name}-calibration.json").write_text(f"{fitted}\n")
+    (WEIGHTS / f"{model_set.name}-calibration.json").write_text(f"{fitted}\n")
 
 
 if __name__ == "__main__":
-    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))
+    main(MODEL_SETS[sys.argv[1]], *map(Path, sys.argv[2:]))

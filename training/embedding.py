@@ -7,7 +7,7 @@ import torch
 from adapters import DEVICE, Adapted, fit
 
 from examples import HOLDS_ANSWER, share_held
-from quoth.lectures.retrieval import best_rows
+from quoth.lectures.retrieve.retriever import best_rows
 
 RETRIEVED = 32
 HARD_NEGATIVES = 4
@@ -17,7 +17,7 @@ TEMPERATURES = {"english": 0.015, "multilingual": 0.05}
 
 
 @torch.no_grad()
-def retrieve(model, suite, examples):
+def retrieve(model, model_set, examples):
     """Give each question its passages, as the product would."""
 
     def embed(prefix, texts):
@@ -27,21 +27,21 @@ def retrieve(model, suite, examples):
     model.eval()
     for course in {row["course"] for row in examples}:
         rows = [row for row in examples if row["course"] is course]
-        asked = embed(suite.question_prefix, [row["question"] for row in rows])
+        asked = embed(model_set.question_prefix, [row["question"] for row in rows])
         for row, cosines in zip(
-            rows, (asked @ embed(suite.passage_prefix, course.texts).T).cpu().numpy(), strict=True
+            rows, (asked @ embed(model_set.passage_prefix, course.texts).T).cpu().numpy(), strict=True
         ):
             matched, scores, elsewhere = row["bm25"]
             bm25 = np.full(len(cosines), elsewhere, np.float32)
             bm25[matched] = scores
-            best, row["retrieved"] = best_rows(bm25, cosines, suite, RETRIEVED)
+            best, row["retrieved"] = best_rows(bm25, cosines, model_set, RETRIEVED)
             row["places"] = [course.places[at] for at in best]
             row["evidence"] = [float(cosines.max()), row["known"]]
 
 
-def train_embedder(suite, examples):
-    model = Adapted(suite.checkpoints["embedder"], rank=8, outputs=1)
-    retrieve(model, suite, examples)
+def train_embedder(model_set, examples):
+    model = Adapted(model_set.checkpoints["embedder"], rank=8, outputs=1)
+    retrieve(model, model_set, examples)
 
     def loss_of(batch):
         shown = []
@@ -56,9 +56,11 @@ def train_embedder(suite, examples):
                 (row["course"], place) for place in random.sample(others, min(HARD_NEGATIVES, len(others)))
             ]
         texts = [" ".join(sentence.text for sentence in course.sentences(*place)) for course, place in shown]
-        asked = model.embed([suite.question_prefix + row["question"] for row in batch])
+        asked = model.embed([model_set.question_prefix + row["question"] for row in batch])
         logits = (
-            asked @ model.embed([suite.passage_prefix + text for text in texts]).T / TEMPERATURES[suite.name]
+            asked
+            @ model.embed([model_set.passage_prefix + text for text in texts]).T
+            / TEMPERATURES[model_set.name]
         )
         # Another question's passage may answer this one too.
         also_right = [

@@ -6,9 +6,9 @@ from bisect import bisect_left
 
 import numpy as np
 
-from quoth.lectures import spans, windows
-from quoth.lectures.cutting import passage_texts, passages
-from quoth.transcript import Break, Sentence, Word
+from quoth.lectures.index.passages import passage_texts, passages
+from quoth.lectures.read import spans, windows
+from quoth.types.transcript import Break, Sentence, Word
 
 HOLDS_ANSWER = 0.6
 """The share of an answer's words that makes a passage a positive."""

@@ -13,8 +13,8 @@ from adapters import Adapted, fit, seed
 from embedding import retrieve, train_embedder
 
 from examples import ANSWERS_AT, HOLDS_ANSWER, gold_overlap, load, share_held
-from quoth.lectures import reading, spans, windows
-from quoth.lectures.suites import SUITES
+from quoth.lectures.model_sets import MODEL_SETS
+from quoth.lectures.read import reading, spans, windows
 
 NEGATIVES = 11
 NEGATIVES_AMONG = 24
@@ -26,7 +26,7 @@ TARGET_SHARPNESS = 20
 ANSWER_WITHHELD = 0.08
 """How often the reader is shown an answerable question without its answer, and must find none."""
 FIRST_SPAN_WEIGHTS = (-1.0, -2.0, 0.0, 1.0, 1.0, -1.0, -2.0, -1.0)
-"""For the features in `quoth.lectures.spans`. So few weights move slowly, so they start near sense."""
+"""For the features in `quoth.lectures.read.spans`. So few weights move slowly, so they start near sense."""
 RERANKER = {"epochs": 2, "batch": 16, "rate": 6e-4}
 READER = {"epochs": 2, "batch": 12, "rate": 6e-4}
 
@@ -110,18 +110,18 @@ def reader_loss(model, batch):
     return torch.stack(losses).mean()
 
 
-def main(suite, prepared, output):
+def main(model_set, prepared, output):
     seed(0)
-    examples = load(prepared / f"{suite.name}.json")
-    embedder = train_embedder(suite, examples)
-    retrieve(embedder, suite, examples)
+    examples = load(prepared / f"{model_set.name}.json")
+    embedder = train_embedder(model_set, examples)
+    retrieve(embedder, model_set, examples)
 
-    shared = suite.reader_reranks
-    reranker = Adapted(suite.checkpoints["reranker"], rank=16 if shared else 8, outputs=spans.LOGITS)
+    shared = model_set.reader_reranks
+    reranker = Adapted(model_set.checkpoints["reranker"], rank=16 if shared else 8, outputs=spans.LOGITS)
     fit(reranker, examples, lambda batch: reranker_loss(reranker, batch), **RERANKER)
     rerank(reranker, examples)
 
-    reader = reranker if shared else Adapted(suite.checkpoints["reader"], rank=8, outputs=spans.LOGITS)
+    reader = reranker if shared else Adapted(model_set.checkpoints["reader"], rank=8, outputs=spans.LOGITS)
     if "qa_outputs.weight" in reader.checkpoint.names:
         reader.head.weight.data[:2] = torch.from_numpy(reader.checkpoint.tensor("qa_outputs.weight"))
     reader.span_weights = torch.nn.Parameter(torch.tensor(FIRST_SPAN_WEIGHTS))
@@ -130,10 +130,10 @@ def main(suite, prepared, output):
         return reader_loss(reader, batch) + (reranker_loss(reader, batch[::2]) / 2 if shared else 0)
 
     fit(reader, examples, loss_of, **READER)
-    embedder.save(output / suite.adapter_file("embedder"))
-    reranker.save(output / suite.adapter_file("reranker"))
-    reader.save(output / suite.adapter_file("reader"), **{"spans.weight": reader.span_weights})
+    embedder.save(output / model_set.adapter_file("embedder"))
+    reranker.save(output / model_set.adapter_file("reranker"))
+    reader.save(output / model_set.adapter_file("reader"), **{"spans.weight": reader.span_weights})
 
 
 if __name__ == "__main__":
-    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))
+    main(MODEL_SETS[sys.argv[1]], *map(Path, sys.argv[2:]))

@@ -14,9 +14,9 @@ import numpy as np
 import torch
 from adapters import Adapted, fit, seed
 
-from quoth.lectures.boundaries import CHUNK_WORDS, CONTEXT_WORDS, bare
-from quoth.lectures.suites import MULTILINGUAL, SUITES
-from quoth.models.text import token_owners
+from quoth.lectures.index.boundaries import CHUNK_WORDS, CONTEXT_WORDS, bare
+from quoth.lectures.model_sets import MODEL_SETS, MULTILINGUAL
+from quoth.models.text.model import token_owners
 
 SEEN_WORDS = CHUNK_WORDS + 2 * CONTEXT_WORDS
 STRETCH_WORDS = 2 * SEEN_WORDS
@@ -40,10 +40,10 @@ def judge(model, stretches):
     return model(encodings)[0][rows, columns, 0], torch.tensor(labels)
 
 
-def main(suite, prepared, output):
+def main(model_set, prepared, output):
     texts = json.loads((prepared / "punctuated.json").read_bytes())
     seed(0)
-    usable = [text["words"] for text in texts if suite is MULTILINGUAL or text["language"] == "en"]
+    usable = [text["words"] for text in texts if model_set is MULTILINGUAL or text["language"] == "en"]
     stretches = [
         words[at : at + STRETCH_WORDS]
         for words in usable
@@ -51,7 +51,7 @@ def main(suite, prepared, output):
     ]
     held_out = stretches[::10]
     del stretches[::10]
-    model = Adapted(suite.checkpoints["boundaries"], rank=8, outputs=1)
+    model = Adapted(model_set.checkpoints["boundaries"], rank=8, outputs=1)
     model.head.bias.data[:] = -2.7  # About one word in sixteen begins a sentence.
 
     def loss_of(batch):
@@ -61,9 +61,9 @@ def main(suite, prepared, output):
     with torch.no_grad():
         logits, labels = judge(model, held_out)
     best = logits.topk(int(labels.sum())).indices
-    print(f"{suite.name}: precision at equal recall {labels[best].mean():.3f}")
-    model.save(output / suite.adapter_file("boundaries"))
+    print(f"{model_set.name}: precision at equal recall {labels[best].mean():.3f}")
+    model.save(output / model_set.adapter_file("boundaries"))
 
 
 if __name__ == "__main__":
-    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))
+    main(MODEL_SETS[sys.argv[1]], *map(Path, sys.argv[2:]))

@@ -12,17 +12,15 @@ import numpy as np
 from courses import CALIBRATION, HERE, documents
 
 from quoth import Library
-from quoth.lectures import bm25
-from quoth.lectures.cutting import passages
-from quoth.lectures.retrieval import standardised
-from quoth.lectures.spelling import Speller
-from quoth.lectures.suites import MULTILINGUAL, SUITES
-from quoth.sources.json_lines import read_rows
-from quoth.store.database import Database
-from quoth.store.passages import PassageStore, first_id
-from quoth.store.sources import SourceStore
-from quoth.store.words import WordStore
-from quoth.transcript import text_of
+from quoth.formats.json_lines import read_rows
+from quoth.lectures.index.passages import passages
+from quoth.lectures.model_sets import MODEL_SETS, MULTILINGUAL
+from quoth.lectures.retrieve import bm25
+from quoth.lectures.retrieve.retriever import standardised
+from quoth.lectures.retrieve.spelling import Speller
+from quoth.store import Store
+from quoth.store.passages import first_id
+from quoth.types.transcript import text_of
 
 KEPT_BM25 = 48
 SQUAD_ARTICLES = 12
@@ -56,9 +54,9 @@ def squad(data, library):
         for row in rows
         if row["id"] in measured
     }
-    store = WordStore(Database(library.folder))
+    words = Store(library.folder).words
     for source in library.sources():
-        sentences, paragraphs = store.sentences(source.id), source.path.read_text("utf-8").split("\n\n")
+        sentences, paragraphs = words.sentences(source.id), source.path.read_text("utf-8").split("\n\n")
         for row in rows:
             paragraph = row["document"], row["paragraph"]
             if row["document"] != source.path.name or not row["answers"]:
@@ -73,22 +71,22 @@ def squad(data, library):
                 }
 
 
-def wordings(row, language, suite):
-    return {language: row["question"]} | (row.get("translations", {}) if suite is MULTILINGUAL else {})
+def wordings(row, language, model_set):
+    return {language: row["question"]} | (row.get("translations", {}) if model_set is MULTILINGUAL else {})
 
 
-def prepare(suite, library, rows):
-    database, sources = Database(library.folder), sorted(library.sources(), key=lambda source: source.id)
-    corpus, ids = SourceStore(database).corpus(), []
+def prepare(model_set, library, rows):
+    store, sources = Store(library.folder), sorted(library.sources(), key=lambda source: source.id)
+    corpus, ids = store.sources.corpus(), []
     for source in sources:
-        runs = passages(WordStore(database).sentences(source.id))
+        runs = passages(store.words.sentences(source.id))
         ids += range(first_id(source.id), first_id(source.id) + len(runs))
-    questions, is_common = [], suite.model("embedder").knows
+    questions, is_common = [], model_set.model("embedder").knows
     for row in rows:
-        for language, wording in wordings(row, sources[0].language, suite).items():
-            question = Speller(database).reworded(wording, language, corpus, is_common)
+        for language, wording in wordings(row, sources[0].language, model_set).items():
+            question = Speller(store).reworded(wording, language, corpus, is_common)
             stems = bm25.stems_of(question, language, corpus.languages())
-            scores, known = bm25.scores(PassageStore(database), stems, np.array(ids))
+            scores, known = bm25.scores(store.passages, stems, np.array(ids))
             scores = standardised(scores)
             best = np.argsort(-scores)[:KEPT_BM25]
             found = {"bm25": [best.tolist(), scores[best].tolist(), float(np.median(scores))], "known": known}
@@ -104,14 +102,14 @@ def prepare(suite, library, rows):
                 s.words[0].speaker,
                 s.words[0].opens,
             )
-            for s in WordStore(database).sentences(source.id)
+            for s in store.words.sentences(source.id)
         ]
         for source in sources
     }
     return {"sentences": sentences, "questions": questions}
 
 
-def main(suite, data, prepared):
+def main(model_set, data, prepared):
     courses = {}
     for course in [*sorted(path.stem for path in (HERE / "labels").iterdir()), "squad2"]:
         if course in CALIBRATION["english"] + CALIBRATION["multilingual"]:
@@ -123,10 +121,10 @@ def main(suite, data, prepared):
             else:
                 library.add(*documents(course, data, prepared))
                 rows = labelled(course, library)
-            courses[course] = prepare(suite, library, rows)
+            courses[course] = prepare(model_set, library, rows)
         print(course, len(courses[course]["questions"]), flush=True)
-    (prepared / f"{suite.name}.json").write_text(json.dumps(courses))
+    (prepared / f"{model_set.name}.json").write_text(json.dumps(courses))
 
 
 if __name__ == "__main__":
-    main(SUITES[sys.argv[1]], *map(Path, sys.argv[2:]))
+    main(MODEL_SETS[sys.argv[1]], *map(Path, sys.argv[2:]))

@@ -8,9 +8,9 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+from quoth.formats.transcripts import read_transcript
 from quoth.language.detect import detect
-from quoth.lectures.sentences import LONGEST_SPOKEN_WORDS, marked_starts
-from quoth.sources.transcripts import read_transcript
+from quoth.lectures.index.sentences import MAX_SPOKEN_WORDS, marked_starts
 
 FOLDERS = (
     "unlabelled/sicp-later",
@@ -29,7 +29,7 @@ def main(data, prepared):
         words, language = transcript.words, detect(transcript.text)
         runs = list(pairwise([0, *marked_starts(words, language), len(words)]))
         # A longer run lacks some of its stops, and would teach that there are none.
-        kept = [words[start:end] for start, end in runs if end - start <= LONGEST_SPOKEN_WORDS]
+        kept = [words[start:end] for start, end in runs if end - start <= MAX_SPOKEN_WORDS]
         if 2 * sum(map(len, kept)) > len(words):
             texts.setdefault(language, []).extend(
                 (w.text, at == 0) for run in kept for at, w in enumerate(run)

@@ -9,7 +9,7 @@ from .trial import Feature, expect
 
 ANSWERED_SHARE = 0.75
 """Of the questions about planted facts, which are easy."""
-MOST_MOMENTS = 500
+MAX_MOMENTS = 500
 """That HTTP returns."""
 BOTH_WAYS = ("files", "length")
 
@@ -91,10 +91,10 @@ def search(trial):
     moments = trial.timed(
         python=lambda library: library.search(TERM),
         command=["search", TERM, "--json"],
-        http=lambda c: c.post("/search", json={"words": TERM, "limit": MOST_MOMENTS}).json()["moments"],
+        http=lambda c: c.post("/search", json={"words": TERM, "limit": MAX_MOMENTS}).json()["moments"],
     )
     count = trial.inputs.lecturer.terms
-    expect(len(moments) in (count, min(count, MOST_MOMENTS)), f"{count} moments, and not {len(moments)}")
+    expect(len(moments) in (count, min(count, MAX_MOMENTS)), f"{count} moments, and not {len(moments)}")
 
 
 def mcp_session(trial):

@@ -6,9 +6,9 @@ from .inputs import Inputs
 from .trial import INTERFACES, PYTHON, Cost, Feature
 
 FACTOR = 10
-MOST_GROWTH = 1.5 * FACTOR
+MAX_GROWTH = 1.5 * FACTOR
 """Linear work takes up to 13 times as long once it outgrows the caches. Quadratic work takes 100 times."""
-LEAST_S, LEAST_MB = 0.002, 8
+MIN_S, MIN_MB = 0.002, 8
 """A smaller cost counts as this much: the scheduler and the allocator blur anything finer."""
 
 
@@ -18,11 +18,11 @@ class Growth(NamedTuple):
 
     @property
     def time(self):
-        return max(self.large.seconds, LEAST_S) / max(self.usual.seconds, LEAST_S)
+        return max(self.large.seconds, MIN_S) / max(self.usual.seconds, MIN_S)
 
     @property
     def memory(self):
-        return max(self.large.rise_mb, LEAST_MB) / max(self.usual.rise_mb, LEAST_MB)
+        return max(self.large.rise_mb, MIN_MB) / max(self.usual.rise_mb, MIN_MB)
 
 
 class Row(NamedTuple):
@@ -42,7 +42,7 @@ class Row(NamedTuple):
         return [
             f"{self.feature.name}, {self.sizes}, {interface}: {what} grows {ratio:.1f} times"
             for what, ratio in ratios.items()
-            if ratio > MOST_GROWTH
+            if ratio > MAX_GROWTH
         ]
 
 

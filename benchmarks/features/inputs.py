@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from quoth.sources.transcripts import read_transcript
+from quoth.formats.transcripts import read_transcript
 
 from . import documents, sheets
 from .lecturer import TERM, Fact, Lecturer, coined

@@ -12,7 +12,7 @@ from .growth import FACTOR, Growth, Row
 from .inputs import Size
 from .trial import COMMAND, PYTHON, NotOfferedError, Trial
 
-FEWEST_RUNS, MOST_RUNS, ENOUGH_S = 2, 5, 0.3
+MIN_RUNS, MAX_RUNS, ENOUGH_S = 2, 5, 0.3
 """What can be repeated is, until it has taken so long. The first run may have loaded a model."""
 
 
@@ -82,6 +82,6 @@ def _trial(feature, interface, inputs):
 
 
 def _wants_more(costs, interface):
-    if len(costs) < FEWEST_RUNS and interface != COMMAND:
+    if len(costs) < MIN_RUNS and interface != COMMAND:
         return True
-    return len(costs) < MOST_RUNS and sum(cost.seconds for cost in costs) < ENOUGH_S
+    return len(costs) < MAX_RUNS and sum(cost.seconds for cost in costs) < ENOUGH_S

@@ -18,7 +18,7 @@ from quoth import Library
 from .. import processes
 
 PYTHON, COMMAND, HTTP = INTERFACES = ("Python", "Command line", "HTTP")
-LONGEST_REQUEST_S = 3600
+MAX_REQUEST_S = 3600
 
 
 class Feature(NamedTuple):
@@ -115,7 +115,7 @@ class Trial(ExitStack):
         client = httpx.Client(
             base_url=f"{self._server.url}/api",
             trust_env=False,
-            timeout=LONGEST_REQUEST_S,
+            timeout=MAX_REQUEST_S,
             event_hooks={"response": [httpx.Response.raise_for_status]},
         )
         self.enter_context(client).get("/health")

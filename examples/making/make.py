@@ -14,9 +14,9 @@ from huggingface_hub import hf_hub_download
 from PIL import Image, ImageDraw, ImageFont
 from piper import PiperVoice, SynthesisConfig
 
-from quoth.sources.captions import transcript_of
-from quoth.sources.cues import Captions, Cue
-from quoth.sources.writers import render
+from quoth.formats.captions.cues import Captions, Cue
+from quoth.formats.captions.words import transcript_of
+from quoth.formats.captions.writers import render
 
 HERE = Path(__file__).parent
 COURSE = HERE.parent / "course"

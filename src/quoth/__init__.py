@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from quoth.answer import Moment, Quote, Reply, TableAnswer
-from quoth.correction import Change, Correction, Suggestion
 from quoth.errors import (
     ClusterError,
     ConflictError,
@@ -14,8 +12,10 @@ from quoth.errors import (
     UnknownSourceError,
     UsageError,
 )
-from quoth.source import AddReport, CheckReport, Source
-from quoth.transcript import Transcript, Word
+from quoth.types.answer import Moment, Quote, Reply, TableAnswer
+from quoth.types.correction import Change, Correction, Suggestion
+from quoth.types.source import AddReport, CheckReport, Source
+from quoth.types.transcript import Transcript, Word
 
 if TYPE_CHECKING:
     from quoth.library import Library

@@ -1,71 +1,73 @@
 """`Library`: a course, to add to and to ask."""
 
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
 from datetime import datetime
-from functools import cached_property, partial
-from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 from urllib.parse import urlsplit
 
-from quoth.answer import Moment, Reply
-from quoth.correction import Correction, Suggestion
 from quoth.errors import LibraryError, UsageError
 from quoth.ingest.settings import Settings
-from quoth.ingest.vocabulary import Vocabulary
 from quoth.language.detect import language_code
-from quoth.language.terms import tokens
-from quoth.lectures import scope
-from quoth.lectures.scope import Scope, SourceRef
-from quoth.source import AddReport, CheckReport, Source, State
+from quoth.scope import Scope, SourceRef, Visible
 from quoth.speech.names import DEFAULT_MODEL
-from quoth.store.database import FILE_NAME, Database
-from quoth.store.sources import SourceStore
-from quoth.store.words import WordStore
+from quoth.store import Store
+from quoth.store.database import FILE_NAME
 from quoth.tables.catalogue import Tables
-from quoth.transcript import Transcript, words_of
+from quoth.types.answer import Moment, Reply
+from quoth.types.correction import Correction, Suggestion
+from quoth.types.source import AddReport, CheckReport, Source
+from quoth.types.transcript import Transcript
+from quoth.view import AnyPath, View
 
 if TYPE_CHECKING:
+    from quoth.corrections.corrector import Corrector
+    from quoth.formats.media.audio import Samples
     from quoth.ingest.adding import Adding
-    from quoth.lectures.answering import Lectures
-    from quoth.lectures.correcting import Corrector
-    from quoth.sources.audio import Samples
-    from quoth.store.corpus import Corpus
 
-LONGEST_QUESTION = 1000
-"""Characters."""
-LONGEST_SPOKEN_QUESTION_S = 60
-MOST_ANSWERS = 20
 SETTLE_S = 10
 """A copy over a network can stall for seconds, so a watched file must be still for this long."""
 
-AnyPath = str | PathLike[str]
-
 
 class Library:
-    """A folder with one SQLite file in it. Threads may share a `Library`, and processes a folder."""
+    """A course's searchable words and rows, kept in a folder with one SQLite file in it.
+
+    >>> with Library("signals.quoth") as library:
+    ...     library.add("lectures/")
+    ...     print(library.ask("What is aliasing?").answers[0].text)
+
+    Threads may share a `Library`, and processes a folder. Every error is a `QuothError`.
+
+    Args:
+        folder: Where the library is kept. The course's own files stay where they are.
+        create: Make the library if there is none. Otherwise that is a `LibraryError`.
+    """
 
     def __init__(self, folder: AnyPath = ".quoth", *, create: bool = True) -> None:
         self.folder = Path(folder).expanduser()
         if not create and not (self.folder / FILE_NAME).is_file():
             raise LibraryError(f"There is no library in {self.folder}. Make one with `quoth add FOLDER`.")
-        self._database = Database(self.folder)
-        self._sources = SourceStore(self._database)
-        self._words = WordStore(self._database)
-        self.tables = Tables(self._database)
-        self._vocabulary = Vocabulary(self._database, self.tables)
+        self._store = Store(self.folder)
+        self.tables = Tables(self._store)
+        self._visible = Visible(self._store.sources, is_owner=True)
+        self.everything = View(self._store, self.tables, self._visible)
+        """The owner's view."""
+        self.published = View(self._store, self.tables, Visible(self._store.sources, is_owner=False))
+        """A class's view, in which a source that is not published does not exist."""
 
     def close(self) -> None:
-        self._database.close()
-        vars(self).pop("_lectures", None)  # It keeps the index's files open.
+        """Close the library's files. Leaving a `with` block does this."""
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def view(self, published_only: bool) -> View:
+        """The calls that read, bound to the `published` sources or to `everything`."""
+        return self.published if published_only else self.everything
 
     def add(
         self,
@@ -81,12 +83,19 @@ class Library:
     ) -> AddReport:
         """Add files and folders, doing only what changed. A file that fails is in the report's `failed`.
 
-        `model` and `exact` choose the recogniser; recordings that another one heard are heard again.
-        `slides` are read off videos where the ocr extra is installed. With `background`, transcribing gives
-        way to other work. `cluster` is the address of a Dask scheduler whose workers transcribe and embed.
-        `multilingual` indexes every source for questions in other languages, however large the library.
+        Args:
+            paths: Files, and folders to walk.
+            model: The speech model: a short name such as "small", a hub name or a folder. Recordings
+                that another model transcribed are transcribed again.
+            language: The files' language, such as "de". By default it is detected.
+            exact: Transcribe without the model's speed-ups.
+            encoding: That of text files which are not Unicode, such as "cp1252".
+            slides: Read the slides off videos, where the `ocr` extra is installed.
+            background: Let transcribing give way to other work on this computer.
+            cluster: The address of a Dask scheduler, whose workers then transcribe and embed.
+            multilingual: Index every source for questions in other languages than its own.
         """
-        from quoth.ingest.discovery import discover
+        from quoth.ingest.discover import discover
 
         settings = Settings(
             model, language_code(language), exact, encoding, slides, background, cluster, multilingual
@@ -94,8 +103,14 @@ class Library:
         return self._adding(settings).run(discover(map(Path, paths), settings.language))
 
     def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:
-        """`add`, with its options, now and whenever files have changed and then been still for `settle_s`."""
-        from quoth.ingest.watching import watch
+        """Add now and whenever files change, yielding a report each time. It never ends by itself.
+
+        Args:
+            paths: Files, and folders to walk.
+            settle_s: How many seconds a changed file must be still before it is added.
+            options: Those of `add`.
+        """
+        from quoth.ingest.watch import watch
 
         options["language"] = language_code(options.get("language"))
         settings = Settings(**options)
@@ -104,10 +119,14 @@ class Library:
         )
 
     def check(self, *, models: bool = True) -> CheckReport:
-        """Verify the library and the cached models, and make again whatever is derived and wrong."""
-        from quoth.ingest.checking import Checking
+        """Verify the library, and make again whatever is derived and wrong.
 
-        return Checking(self._database, self._sources).run(models)
+        Args:
+            models: Verify the cached models too.
+        """
+        from quoth.ingest.check import Checking
+
+        return Checking(self._store).run(models)
 
     def ask(
         self,
@@ -120,23 +139,19 @@ class Library:
         published_only: bool = False,
         reader: AnyPath | None = None,
     ) -> Reply:
-        """Answer from the tables if the question is one for them, and else from the lectures.
+        """Answer with the course's own words or its tables' rows, or say that it does not cover this.
 
-        `reader` is a file from `quoth train reader`, to use in place of the default reader.
+        Args:
+            question: As a student would type it.
+            within: A folder, name or glob, or a list of sources, to look in. By default, all.
+            top: How many answers to give, from 1 to 20.
+            now: The time that "today" and "next" count from. By default, the present.
+            language: The question's language, such as "de". By default it is detected.
+            published_only: See only what a class would.
+            reader: A file from `quoth train reader`, to use in place of the default reader.
         """
-        question = _checked(question, "question")
-        language = language_code(language)
-        if not 1 <= top <= MOST_ANSWERS:
-            raise UsageError(f"Ask for 1 to {MOST_ANSWERS} answers.")
-        corpus = self._corpus(within, published_only)
-        if tables := corpus.tables():
-            rows = self.tables.answer(question, now=now or datetime.now(), language=language, sources=tables)
-            if rows:
-                return Reply(question, True, (rows,), corpus.searched())
-        if not (quotable := corpus.quotable()):
-            return Reply(question, False, (), corpus.searched())
-        reply = self._lectures.answer(question, quotable, top, language, Path(reader) if reader else None)
-        return replace(reply, searched=corpus.searched())
+        view = self.view(published_only)
+        return view.ask(question, within=within, top=top, now=now, language=language, reader=reader)
 
     def hear(
         self,
@@ -145,69 +160,89 @@ class Library:
         language: str | None = None,
         published_only: bool = False,
     ) -> str:
-        """The words of a spoken question: an audio file, or 16 kHz samples. Silence is a `UsageError`."""
-        import numpy as np
+        """The words of a spoken question, to pass to `ask`. Silence is a `UsageError`.
 
-        from quoth.sources.audio import read_clip
-        from quoth.speech.recogniser import Recogniser
-
-        if not isinstance(audio, np.ndarray):
-            audio = read_clip(
-                Path(audio) if isinstance(audio, str | PathLike) else audio, LONGEST_SPOKEN_QUESTION_S
-            )
-        asked = language_code(language)
-        languages = [asked] if asked else self.languages()
-        expects = partial(self.tables.expects, sources=self._corpus(None, published_only).tables())
-        heard = Recogniser().hear(audio, languages, self._vocabulary.lexicon(published_only), expects).text
-        if not tokens(heard):
-            raise UsageError("No question was heard.")
-        return heard
+        Args:
+            audio: A path, an open binary file, or mono samples at 16 kHz. At most a minute long.
+            language: The language spoken. By default, whichever of `languages()` it sounds like.
+            published_only: Lean only towards the vocabulary of what a class sees.
+        """
+        return self.view(published_only).hear(audio, language=language)
 
     def search(
         self, words: str, *, within: Scope = None, limit: int | None = None, published_only: bool = False
     ) -> list[Moment]:
-        """Every moment at which the words, or a "quoted phrase", were said or shown."""
-        from quoth.lectures import phrases
+        """Every moment at which some words were said or shown, in the order of the course.
 
-        query = phrases.Query(_checked(words, "search"))
-        with self._database.reading():
-            corpus = self._corpus(within, published_only).quotable()
-            return list(islice(phrases.search(self._database, query, corpus), limit))
+        Args:
+            words: Words that must stand near each other, or a "quoted phrase".
+            within: A folder, name or glob, or a list of sources, to look in. By default, all.
+            limit: Stop after this many moments.
+            published_only: See only what a class would.
+        """
+        return self.view(published_only).search(words, within=within, limit=limit)
 
     def searched(self, within: Scope = None, *, published_only: bool = False) -> tuple[int, int] | None:
-        """How many sources can be searched, and how many there are, while some are unfinished or failed."""
-        return self._corpus(within, published_only).searched()
+        """How many sources can be searched and how many there are, or None if none is unfinished or failed.
+
+        Args:
+            within: A folder, name or glob, or a list of sources, to count. By default, all.
+            published_only: Count only what a class sees.
+        """
+        return self.view(published_only).searched(within)
 
     def sources(self, within: Scope = None, *, published_only: bool = False) -> list[Source]:
-        """In the order of their names. A scope that matches nothing is an `UnknownSourceError`."""
-        if within is None:
-            return [source for source in self._sources.all() if source.published or not published_only]
-        return self._sources.some(scope.chosen(self._sources, within, published_only))
+        """The sources, in the order of their names.
+
+        Args:
+            within: A folder, name or glob. One that matches nothing is an `UnknownSourceError`.
+            published_only: List only what a class sees.
+        """
+        return self.view(published_only).sources(within)
 
     def source(self, source: SourceRef, *, published_only: bool = False) -> Source:
-        return scope.one(self._sources, source, published_only)
+        """One source as it is now. None, or several, is an `UnknownSourceError`.
+
+        Args:
+            source: A `Source`, its id, or its file's name or enough of its path to be unique.
+            published_only: Treat a source that is not published as unknown.
+        """
+        return self.view(published_only).source(source)
 
     def transcript(self, source: SourceRef, *, on_screen: bool = False) -> Transcript:
-        """A source's words, as corrected. With `on_screen`, those that its video shows, if any."""
-        with self._database.reading():
-            found = self._transcribed(source)
-            read_id = self._sources.screen_of(found.id) if on_screen else found.id
-            if not (read := read_id and self._sources.get(read_id)):
-                return Transcript(())
-            words = words_of(self._words.sentences(read.id))
-        return Transcript(words, read.language, found.duration, read.warnings)
+        """A source's words with their times, as corrected.
+
+        Args:
+            source: A `Source`, its id or its file's name.
+            on_screen: Give the words that its video shows, in place of those that are said.
+        """
+        return self.everything.transcript(source, on_screen=on_screen)
 
     def export(self, source: SourceRef, format: str = "txt") -> str:
-        """A source's transcript as `txt`, `srt`, `vtt` or `json`."""
-        from quoth.sources.writers import render
+        """A source's transcript as the text of a file.
 
-        return render(self.transcript(source), format)
+        Args:
+            source: A `Source`, its id or its file's name.
+            format: "txt", "srt", "vtt" or "json".
+        """
+        return self.everything.export(source, format)
+
+    def languages(self) -> list[str]:
+        """The codes of the sources' languages, commonest first, then those in which tables can be asked."""
+        return self.everything.languages()
 
     @staticmethod
     def transcribe(
         path: AnyPath, *, model: str = DEFAULT_MODEL, language: str | None = None, exact: bool = False
     ) -> Transcript:
-        """A recording's words, without adding it to any library."""
+        """A recording's words, without adding it to any library.
+
+        Args:
+            path: An audio or video file.
+            model: The speech model: a short name such as "small", a hub name or a folder.
+            language: The language spoken. By default it is detected.
+            exact: Transcribe without the model's speed-ups.
+        """
         from quoth.speech.recogniser import Recogniser
 
         ((_, result),) = Recogniser(model, exact=exact).transcribe([Path(path)], language_code(language))
@@ -216,33 +251,52 @@ class Library:
         return result
 
     def remove(self, source: SourceRef) -> Source:
-        """Forget a source. Its file is left as it is, and its corrections wait for it to be added again."""
+        """Forget a source, and return it. Its file is left, and its corrections wait for it to come back.
+
+        Args:
+            source: A `Source`, its id or its file's name.
+        """
         from quoth.ingest.shelf import Shelf
 
         found = self.source(source)
-        Shelf(self._database, self._sources, self.tables).remove(found)
+        Shelf(self._store, self.tables).remove(found)
         return found
 
     def publish(self, source: SourceRef | Iterable[SourceRef], published: bool = True) -> None:
-        """Show a source, or several, to a class, or hide them again. Nothing is published to begin with."""
-        with self._database.writing():
+        """Show sources to a class, or hide them again. Nothing is published to begin with.
+
+        Args:
+            source: A `Source`, its id or its file's name, or several. If one is unknown, none is changed.
+            published: False hides them.
+        """
+        with self._store.writing():
             for each in self.sources([source] if isinstance(source, SourceRef) else source):
-                self._sources.update(each.id, published=published)
+                self._store.sources.update(each.id, published=published)
 
     def link(self, source: SourceRef, url: str | None) -> None:
-        """Say where a source's video is hosted, so that answers can link to their moment there."""
+        """Say where a source's video is hosted, so that answers can link to their moment there.
+
+        Args:
+            source: A `Source`, its id or its file's name.
+            url: An http or https address. None takes the link away.
+        """
         if url is not None and not _is_web_address(url):
             raise UsageError(f'"{url}" is not an http or https address.')
-        self._sources.update(self.source(source).id, url=url)
+        self._store.sources.update(self.source(source).id, url=url)
 
     def correct(
         self, source: SourceRef, first_word: int, end_word: int, text: str, *, expected: str | None = None
     ) -> Correction:
-        """Put `text` in place of these words of the transcript. The same text confirms doubtful words.
+        """Change some words of a transcript. The change is searchable at once, and can be undone.
 
-        If the words are no longer `expected`, that is a `ConflictError`.
+        Args:
+            source: A `Source`, its id or its file's name.
+            first_word: The position in `transcript(source).words` of the first word to change.
+            end_word: That of the word after the last. If it equals `first_word`, the text is inserted.
+            text: The new words. Nothing deletes the old ones, and the same words confirm doubtful ones.
+            expected: The old words as the caller saw them. If they differ now, that is a `ConflictError`.
         """
-        found = self._transcribed(source)
+        found = self.everything.transcribed(source)
         return self._corrector().correct(found, range(first_word, end_word), text, expected)
 
     def replace(
@@ -254,92 +308,81 @@ class Library:
         only: Collection[tuple[int, int]] | None = None,
         preview: bool = False,
     ) -> Correction:
-        """Replace a whole word or phrase everywhere but on slides. `old` in lower case matches any case.
+        """Replace a word or phrase everywhere but on slides, as one correction.
 
-        `only` picks some places of a preview or a suggestion, each by its source's id and first word.
+        Args:
+            old: A whole word or phrase. In lower case, it matches any case.
+            new: What to put in its place.
+            within: A folder, name or glob, or a list of sources, to change. By default, all.
+            only: Some places of a preview or a suggestion, each as its source's id and first word.
+            preview: Say what would change, and change nothing.
         """
         places = None if only is None else set(only)
         return self._corrector().replace(self._correctable(within), old, new, places, preview)
 
     def corrections(self) -> list[Correction]:
-        """Oldest first."""
+        """Every correction that has been made and not undone, oldest first."""
         return self._corrector().all()
 
     def undo(self, correction_id: int | None = None) -> Correction:
-        """Take back a correction, by default the last."""
+        """Take back a correction, and return it.
+
+        Args:
+            correction_id: Its `id`. By default, the last one made.
+        """
         return self._corrector().undo(correction_id)
 
     def suggestions(self, within: Scope = None) -> list[Suggestion]:
-        """Words that were probably misheard, going by the rest of the course. Nothing is changed."""
-        from quoth.lectures.suggesting import suggestions
+        """Words that were probably misheard, going by the rest of the course. Nothing is changed.
 
-        with self._database.reading():
-            return suggestions(self._database, self._corpus().quotable(), self._corpus(within).quotable())
+        Args:
+            within: A folder, name or glob, or a list of sources, to look in. By default, all.
+        """
+        from quoth.corrections.suggest import suggestions
+
+        with self._store.reading():
+            course, chosen = self._visible.corpus(), self._visible.corpus(within)
+            return suggestions(self._store, course.quotable(), chosen.quotable())
 
     def doubts(self, within: Scope = None) -> list[Moment]:
-        """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed."""
-        from quoth.lectures.doubts import doubts
+        """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed.
 
-        with self._database.reading():
+        Args:
+            within: A folder, name or glob, or a list of sources, to look in. By default, all.
+        """
+        from quoth.corrections.doubts import doubts
+
+        with self._store.reading():
             sources = self._correctable(within)
-            return [each for s in sources for each in doubts(s, self._words.sentences(s.id))]
-
-    def languages(self) -> list[str]:
-        """Those of the sources, and those in which the tables can be asked."""
-        spoken = filter(None, self._corpus().quotable().languages())
-        return list(dict.fromkeys([*spoken, *self.tables.languages()]))
+            return [each for s in sources for each in doubts(s, self._store.words.sentences(s.id))]
 
     def prepare(self, *, load: bool = True) -> None:
-        """Fetch the models that questions will need and `load` them, so that the first is as quick as any."""
-        from quoth.lectures.suites import suite_for
-        from quoth.tables import meaning
+        """Download the models that questions to this library will need.
 
-        for suite in set(map(suite_for, self._corpus().quotable().languages())):
-            suite.prepare(load=load)
+        Args:
+            load: Load them too, so that the first question is as quick as any.
+        """
+        from quoth.lectures.model_sets import model_set_for
+        from quoth.tables.tag import meaning
+
+        for model_set in set(map(model_set_for, self._visible.corpus().quotable().languages())):
+            model_set.prepare(load=load)
         if self.tables.languages():
             meaning.prepare(load=load)
 
-    def _corpus(self, within: Scope = None, published_only: bool = False) -> "Corpus":
-        corpus = self._sources.corpus().published() if published_only else self._sources.corpus()
-        return corpus if within is None else corpus.among(scope.chosen(self._sources, within, published_only))
-
-    def _transcribed(self, source: SourceRef) -> Source:
-        found = self.source(source)
-        if not found.kind.has_words:
-            raise UsageError(f"{found.name} has no transcript: it is a {found.kind} file.")
-        if found.state is not State.READY:
-            cause = (found.error or "it is not finished").removesuffix(".")
-            raise UsageError(f"{found.name} has no transcript: {cause}.")
-        return found
-
     def _correctable(self, within: Scope) -> list[Source]:
-        _, speech = self._corpus(within).quotable().by_slides()
-        return self._sources.some(speech.ids)
+        _, speech = self._visible.corpus(within).quotable().by_slides()
+        return self._store.sources.some(speech.ids)
 
     def _adding(self, settings: Settings) -> "Adding":
         from quoth.ingest.adding import Adding
 
-        return Adding(self._database, self._sources, self.tables, self._vocabulary, settings)
+        return Adding(self._store, self.tables, settings)
 
     def _corrector(self) -> "Corrector":
-        from quoth.lectures.correcting import Corrector
+        from quoth.corrections.corrector import Corrector
 
-        return Corrector(self._database, self._sources)
-
-    @cached_property
-    def _lectures(self) -> "Lectures":
-        from quoth.lectures.answering import Lectures
-
-        return Lectures(self._database)
-
-
-def _checked(text: str, what: str) -> str:
-    if len(text) > LONGEST_QUESTION:
-        raise UsageError(f"The {what} is over the limit of {LONGEST_QUESTION:,} characters.")
-    text = " ".join(text.replace("\0", " ").encode(errors="replace").decode().split())
-    if not tokens(text):
-        raise UsageError(f"The {what} has no words.")
-    return text
+        return Corrector(self._store)
 
 
 def _is_web_address(url: str) -> bool:

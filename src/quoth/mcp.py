@@ -13,21 +13,20 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from quoth import replies
 from quoth.errors import QuothError
-from quoth.library import MOST_ANSWERS, Library
-from quoth.source import Source
-from quoth.sources.subtitles import ends_sentence
-from quoth.transcript import Break, Word, text_of
+from quoth.formats.captions.subtitles import ends_sentence
+from quoth.types.source import Source
+from quoth.types.transcript import Break, Word, text_of
+from quoth.view import MAX_ANSWERS, View
 
 PAGE_WORDS = 1500
 """Ten minutes of speech: a few thousand tokens of an assistant's context."""
 LINE_WORDS = 40
 """Where speech has no punctuation, a line ends here, so that times stay close to their words."""
-MOST_MOMENTS = 200
+MAX_MOMENTS = 200
 PAGE_SOURCES = 50
 """About as many tokens as a page of words."""
-MOST_FOLDERS = 200
+MAX_FOLDERS = 200
 
 _INSTRUCTIONS = (
     "A course's recordings, slides, notes and tables. Quotes are the course's own words, with their source "
@@ -40,27 +39,27 @@ Within = Annotated[str | None, Field(description="Only this folder, source or gl
 Time = Annotated[float | None, Field(ge=0, description="Seconds into the recording.")]
 
 
-def create_server(library: Library, *, published_only: bool = False) -> MCPServer:
+def create_server(view: View) -> MCPServer:
     server = MCPServer("quoth", instructions=_INSTRUCTIONS, version=version("quoth"), log_level="WARNING")
 
     @server.tool(annotations=_READING)
     def ask(
-        question: str, within: Within = None, top: Annotated[int, Field(ge=1, le=MOST_ANSWERS)] = 3
+        question: str, within: Within = None, top: Annotated[int, Field(ge=1, le=MAX_ANSWERS)] = 3
     ) -> dict[str, Any]:
         """Answer a question with quotes from the lectures and slides, or with rows from the tables.
 
         When `answered` is false the course does not cover it, and `answers` are only the nearest moments.
         """
         with _explained():
-            return library.ask(question, within=within, top=top, published_only=published_only).to_json()
+            return view.ask(question, within=within, top=top).to_json()
 
     @server.tool(annotations=_READING)
     def search(
-        words: str, within: Within = None, limit: Annotated[int, Field(ge=1, le=MOST_MOMENTS)] = 30
+        words: str, within: Within = None, limit: Annotated[int, Field(ge=1, le=MAX_MOMENTS)] = 30
     ) -> dict[str, Any]:
         """List the moments at which words, or a "quoted phrase", were said or shown, in course order."""
         with _explained():
-            return replies.found(library, words, within, limit, published_only=published_only)
+            return view.search_page(words, within, limit)
 
     @server.tool(annotations=_READING)
     def read_transcript(
@@ -72,8 +71,8 @@ def create_server(library: Library, *, published_only: bool = False) -> MCPServe
     ) -> dict[str, Any]:
         """Read a source as timed lines. Where `next_word` is not null, pass it as `first_word` to read on."""
         with _explained():
-            found = library.source(source, published_only=published_only)
-            lines = _lines(library.transcript(found, on_screen=on_screen).words)
+            found = view.source(source)
+            lines = _lines(view.transcript(found, on_screen=on_screen).words)
         wanted = [line for line in lines if line["words"][1] > first_word and _overlaps(line, start, end)]
         page = [line for line in wanted if line["words"][0] < wanted[0]["words"][0] + PAGE_WORDS]
         next_word = wanted[len(page)]["words"][0] if len(page) < len(wanted) else None
@@ -88,9 +87,9 @@ def create_server(library: Library, *, published_only: bool = False) -> MCPServe
         Where `next` is not null, pass it as `first` to list more, or pass one of `folders` as `within`.
         """
         with _explained():
-            sources = library.sources(within, published_only=published_only)
+            sources = view.sources(within)
         end = first + PAGE_SOURCES
-        listed = [replies.described(each, published_only=published_only) for each in sources[first:end]]
+        listed = [view.describe(each) for each in sources[first:end]]
         folders = {"folders": _folders(sources)} if len(sources) > PAGE_SOURCES and not first else {}
         return {
             "sources": listed,
@@ -117,7 +116,7 @@ def _folders(sources: Sequence[Source]) -> dict[str, int]:
     depth = len(PurePosixPath(commonpath(folders)).parts) + 1
     paths = (PurePosixPath(folder).parts for folder in folders)
     sizes = Counter("/".join(path[:depth]) for path in paths if len(path) >= depth)
-    return dict(sorted(sizes.most_common(MOST_FOLDERS)))
+    return dict(sorted(sizes.most_common(MAX_FOLDERS)))
 
 
 def _lines(words: Sequence[Word]) -> Iterator[dict[str, Any]]:

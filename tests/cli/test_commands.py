@@ -9,7 +9,7 @@ from caption_files import srt
 from commands import quoth, quoth_here, quoth_json
 from recordings import SILENCE, ffmpeg, generated, speak
 
-from quoth.ingest import screen
+from quoth.ocr import video
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_a_batch_keeps_its_ids_and_survives_a_bad_row(signals, tmp_path):
     assert "line 4: No question was heard" in done.stderr
 
 
-@pytest.mark.skipif(not screen.available(), reason="the ocr extra is not installed")
+@pytest.mark.skipif(not video.available(), reason="the ocr extra is not installed")
 def test_a_term_that_is_only_on_a_slide_is_found_while_it_is_shown(signals):
     (moment,) = quoth_json("search", "Kotelnikov", **signals)
     (said,) = quoth_json("search", '"speed limit"', **signals)

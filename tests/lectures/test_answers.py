@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from quoth import Library, UnknownSourceError, UsageError
 from quoth.evaluation.lectures import figures, mark
 from quoth.evaluation.questions import read_questions
-from quoth.lectures.suites import ENGLISH
-from quoth.models.text import TextModel
+from quoth.lectures.model_sets import ENGLISH
+from quoth.models.text.model import TextModel
 
 VOLCANOES = (
     "Oggi parliamo dei vulcani e della loro storia.",

@@ -1,6 +1,6 @@
 import pytest
 
-from quoth.lectures.scope import matching, mentioned
+from quoth.scope import matching, mentioned
 from quoth.store.sources import Named
 
 

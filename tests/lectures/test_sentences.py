@@ -5,9 +5,9 @@ from caption_files import read, srt
 from hypothesis import given
 from hypothesis import strategies as st
 
-from quoth.lectures.cutting import passages
-from quoth.lectures.sentences import split
-from quoth.transcript import Break, Word
+from quoth.lectures.index.passages import passages
+from quoth.lectures.index.sentences import split
+from quoth.types.transcript import Break, Word
 
 
 def sentences_of(text, language="en"):

@@ -2,9 +2,9 @@ import pytest
 from caption_files import srt
 
 from quoth.language.detect import detect
-from quoth.lectures.spelling import Speller
+from quoth.lectures.retrieve.spelling import Speller
+from quoth.store import Store
 from quoth.store.corpus import Corpus
-from quoth.store.database import Database
 
 
 @pytest.mark.parametrize(
@@ -40,8 +40,8 @@ def test_names_and_symbols_do_not_make_a_question_foreign(question, language):
 def test_slips_are_corrected_but_other_terms_are_not(library, course, typed, reworded):
     (course / "talk.srt").write_text(srt("Burning an alkene is an exothermic reaction."))
     library.add(course)
-    database = Database(library.folder)
-    assert Speller(database).reworded(typed, "en", Corpus.of(database), is_common=lambda _: False) == reworded
+    store = Store(library.folder)
+    assert Speller(store).reworded(typed, "en", Corpus.of(store), is_common=lambda _: False) == reworded
 
 
 def test_spanish_is_found_without_its_accents(library, course):
@@ -53,5 +53,5 @@ def test_spanish_is_found_without_its_accents(library, course):
 def test_a_dropped_letter_is_put_back_in_another_alphabet(library, course):
     (course / "урок.srt").write_text(srt("Хлорофилл поглощает свет."), "utf-8")
     library.add(course, language="ru")
-    database = Database(library.folder)
-    assert Speller(database).reworded("хлорофлл", "ru", Corpus.of(database), lambda _: False) == "хлорофилл"
+    store = Store(library.folder)
+    assert Speller(store).reworded("хлорофлл", "ru", Corpus.of(store), lambda _: False) == "хлорофилл"

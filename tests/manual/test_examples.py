@@ -19,7 +19,7 @@ from manual_terminal import plain
 from mcp import Client, StdioServerParameters
 
 from quoth.evaluation.questions import read_questions
-from quoth.tables.labelled import read_requests
+from quoth.tables.domain.labelled import read_requests
 
 ADDED_FIRST = {
     "docs/api.md": ["lisp.txt", "course/notes.md"],

@@ -59,6 +59,6 @@ def test_the_routes(library):
 
 
 def test_the_tools_and_what_they_take(library):
-    for tool in asyncio.run(create_server(library).list_tools()):
+    for tool in asyncio.run(create_server(library.everything).list_tools()):
         taken = ", ".join(f"`{name}`" for name in tool.input_schema["properties"])
         assert f"| `{tool.name}` | {taken} |" in manual("api.md")

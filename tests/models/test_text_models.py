@@ -7,9 +7,9 @@ import transformers
 from safetensors.numpy import save_file
 
 from quoth.errors import ModelError
-from quoth.models import names
 from quoth.models.checkpoint import fetch
-from quoth.models.text import TextModel
+from quoth.models.text import names
+from quoth.models.text.model import TextModel
 
 QUESTION, PASSAGE = "What is dither?", "Dither is noise that is added on purpose, before rounding."
 

@@ -25,8 +25,8 @@ from recordings import (
 )
 
 from quoth.errors import SourceError
-from quoth.sources.audio import SAMPLE_RATE, Recording, probe
-from quoth.speech.voice import BLOCK_SAMPLES
+from quoth.formats.media.audio import SAMPLE_RATE, Recording, probe
+from quoth.speech.vad import BLOCK_SAMPLES
 from quoth.speech.windows import windows
 
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from quoth.speech.lexicon import Lexicon
+from quoth.speech.biasing.lexicon import Lexicon
+from quoth.speech.biasing.ngrams import LanguageModel
+from quoth.speech.biasing.proposals import proposals
+from quoth.speech.biasing.spellings import Terms, sound_of, words_of
 from quoth.speech.mishearing import could_be, is_beyond_doubt
-from quoth.speech.ngrams import LanguageModel
-from quoth.speech.proposals import proposals
-from quoth.speech.spellings import Terms, sound_of, words_of
-from quoth.transcript import Word
+from quoth.types.transcript import Word
 
 
 def model(texts=(), classes=(), order=4):

@@ -11,10 +11,10 @@ from quoth import progress
 from quoth.errors import ModelError, SourceError, UsageError
 from quoth.models.checkpoint import fetch
 from quoth.speech import guard
-from quoth.speech.decoding import Row
 from quoth.speech.names import HUB_NAMES
 from quoth.speech.recogniser import Recogniser, _loaded
-from quoth.transcript import Break
+from quoth.speech.whisper.decoding import Row
+from quoth.types.transcript import Break
 
 LECTURE = f"""{SPEECH} On Monday we will talk about the history of the city. The river was once the only road
 to the sea. People carried wood and paper down the water in small boats. When the first train came, the

@@ -7,10 +7,10 @@ import pytest
 
 from quoth.speech import guard
 from quoth.speech.language import Vote
-from quoth.speech.timing import warp
-from quoth.speech.voice import FRAME_S, FRAME_SAMPLES
+from quoth.speech.vad import FRAME_S, FRAME_SAMPLES
+from quoth.speech.whisper.word_times import warp
 from quoth.speech.windows import Window
-from quoth.transcript import Word
+from quoth.types.transcript import Word
 
 
 def window(chances):

@@ -8,13 +8,13 @@ from typer import Typer
 from typer.testing import CliRunner
 
 from quoth import Library
-from quoth.cli.eval_speech import speech as eval_speech
+from quoth.cli.eval.speech import speech as eval_speech
 from quoth.cli.vocabulary import read_vocabulary
 from quoth.errors import SourceError
 from quoth.evaluation.speech import out_of_vocabulary, speaker_folds, word_errors
 from quoth.evaluation.speech_sets import Utterance, read_utterances
-from quoth.models.whisper_decoder import Batch
-from quoth.speech.lexicon import Lexicon
+from quoth.models.whisper.decoder import Batch
+from quoth.speech.biasing.lexicon import Lexicon
 
 TERMS = ["clopidogrel", "Okonkwo", "ignimbrite", "hexokinase", "Kosaraju"]
 LECTURE = """The patient was given clopidogrel by Professor Okonkwo. The rock is called ignimbrite.

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from quoth.store.database import Database
+from quoth.store import Store
 from quoth.tables.catalogue import Tables
 
 
@@ -12,12 +12,12 @@ class Shelf:
     def __init__(self, folder):
         self.folder = folder
         self.sources = {}
-        self.database = Database(folder / "library")
-        self.tables = Tables(self.database)
+        self.store = Store(folder / "library")
+        self.tables = Tables(self.store)
 
     def add(self, path):
         if path not in self.sources:
-            with self.database.writing() as connection:
+            with self.store.writing() as connection:
                 insert = "INSERT INTO sources (name, path, kind) VALUES (?, ?, 'table')"
                 self.sources[path] = connection.execute(insert, (path.name, str(path))).lastrowid
         source = self.sources[path]
@@ -42,7 +42,7 @@ def filled(folder, *paths):
     for path in paths:
         shelf.add(path)
     yield shelf
-    shelf.database.close()
+    shelf.store.close()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from quoth.cli.domain import app
 from quoth.errors import SourceError, UsageError
 from quoth.store import table_queries
 from quoth.tables.catalogue import is_domain_file, read_domain
-from quoth.tables.domain import parse_domain
+from quoth.tables.domain.file import parse_domain
 
 TESTS = "Test,Marker,Weight\nMidterm,Ada Example,20\nResit,Ben Sample,5\nViva,Ben Sample,10\n"
 

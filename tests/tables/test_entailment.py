@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from quoth.cli.eval_requests import requests
+from quoth.cli.eval.requests import requests
 from quoth.errors import SourceError
 from quoth.evaluation.bootstrap import bootstrap, ratio
 from quoth.evaluation.requests import train_engine
-from quoth.language.sound import likeness
-from quoth.tables.edit_distance import entailment_score
-from quoth.tables.labelled import read_requests
-from quoth.tables.mining import mine, not_minimal
+from quoth.language.phonetics import likeness
+from quoth.tables.domain.labelled import read_requests
+from quoth.tables.domain.mining import mine, not_minimal
+from quoth.tables.engines.edit_distance import entailment_score
 
 SENTENCES = st.lists(st.sampled_from(["a", "b", "c", "de", "fg"]), min_size=1, max_size=9)
 ASKS = {"who directed {}": "director", "how long is {}": "length", "where can i see {}": "site"}

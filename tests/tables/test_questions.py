@@ -148,14 +148,14 @@ def test_adding_again_replaces_and_removing_forgets(shelf):
     assert shelf.ask("Who marks the midterm?") == {"Ben Sample"}
     shelf.tables.remove(source)
     assert shelf.tables.languages() == ()
-    assert not shelf.database.query("SELECT name FROM sqlite_schema WHERE name GLOB 'sheet_[0-9]*'")
+    assert not shelf.store.query("SELECT name FROM sqlite_schema WHERE name GLOB 'sheet_[0-9]*'")
 
 
 def test_sql_and_markup_in_headers_and_cells_stay_text(shelf):
     shelf.write("t.csv", 'Name,"Price""; DROP TABLE sources; --?",Notes\nLamp,3,=cmd()\nRug,4,<script>\n')
     assert shelf.ask("What is the price of the lamp?") == {3}
     assert shelf.ask("What are the notes for the lamp?") == {"=cmd()"}
-    assert shelf.database.query("SELECT count(*) FROM sources") == [(1,)]
+    assert shelf.store.query("SELECT count(*) FROM sources") == [(1,)]
 
 
 def test_threads_share_the_tables(course):
@@ -166,10 +166,10 @@ def test_threads_share_the_tables(course):
 def test_a_library_without_tables_imports_nothing_for_them(tmp_path):
     script = f"""
 import sys, datetime, pathlib
-from quoth.store.database import Database
+from quoth.store import Store
 from quoth.tables.catalogue import Tables
-assert Tables(Database(pathlib.Path({str(tmp_path)!r}))).answer("who?", now=datetime.datetime.now()) is None
-assert not {{"rapidfuzz", "numpy", "quoth.tables.answering"}} & set(sys.modules)"""
+assert Tables(Store(pathlib.Path({str(tmp_path)!r}))).answer("who?", now=datetime.datetime.now()) is None
+assert not {{"rapidfuzz", "numpy", "quoth.tables.answer"}} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -89,7 +89,7 @@ def test_the_owner_publishes_a_folder_and_finds_what_failed(page, campus):
 
 def test_an_assistant_is_given_a_page_of_sources_and_the_folders(archive):
     async def listings(library):
-        async with Client(create_server(library)) as client:
+        async with Client(create_server(library.everything)) as client:
             calls = ({}, {"within": "campus/Biology"}, {"first": 100})
             return [(await client.call_tool("list_sources", each)).structured_content for each in calls]
 

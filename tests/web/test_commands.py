@@ -90,7 +90,7 @@ def test_a_long_transcript_is_read_in_pages(tmp_path):
     (tmp_path / "long.txt").write_text(text)
 
     async def read(library):
-        async with Client(create_server(library)) as client:
+        async with Client(create_server(library.everything)) as client:
             first = (await client.call_tool("read_transcript", {"source": "long.txt"})).structured_content
             rest = {"source": "long.txt", "first_word": first["next_word"]}
             return first, (await client.call_tool("read_transcript", rest)).structured_content

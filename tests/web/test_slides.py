@@ -11,11 +11,11 @@ from pptx import Presentation
 from reportlab.pdfgen.canvas import Canvas
 
 from quoth import Library
-from quoth.ingest import screen
 from quoth.mcp import create_server
+from quoth.ocr import video
 
 PAGES = ["Welcome to the geology of islands.", "An atoll is a ring of coral that surrounds a lagoon."]
-needs_ocr = pytest.mark.skipif(not screen.available(), reason="the ocr extra is not installed")
+needs_ocr = pytest.mark.skipif(not video.available(), reason="the ocr extra is not installed")
 
 
 def pdf(**options):
@@ -94,7 +94,7 @@ def test_words_on_screen_are_marked_as_shown_and_play_while_they_are(page, stude
 @needs_ocr
 def test_an_assistant_is_told_what_is_only_shown(served_library):
     async def read(library):
-        async with Client(create_server(library, published_only=True)) as client:
+        async with Client(create_server(library.published)) as client:
             found = await client.call_tool("search", {"words": "Kotelnikov"})
             (moment,) = found.structured_content["moments"]
             asked = {"source": moment["source_id"], "on_screen": True, "start": 45, "end": 50}

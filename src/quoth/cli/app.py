@@ -4,20 +4,8 @@ from typing import Annotated
 
 import typer
 
-from quoth.cli import (
-    ask,
-    corrections,
-    domain,
-    eval_lectures,
-    eval_requests,
-    eval_scenarios,
-    eval_speech,
-    publish,
-    serve,
-    sources,
-    train,
-    transcribe,
-)
+from quoth.cli import ask, corrections, domain, publish, serve, sources, train, transcribe
+from quoth.cli.eval import lectures, requests, scenarios, speech
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -62,10 +50,10 @@ app.command()(publish.link)
 app.add_typer(domain.app, name="domain")
 
 measuring = typer.Typer(help="Measure Quoth on your own questions.", no_args_is_help=True)
-measuring.command()(eval_lectures.lectures)
-measuring.command()(eval_requests.requests)
-measuring.command()(eval_scenarios.scenarios)
-measuring.command()(eval_speech.speech)
+measuring.command()(lectures.lectures)
+measuring.command()(requests.requests)
+measuring.command()(scenarios.scenarios)
+measuring.command()(speech.speech)
 app.add_typer(measuring, name="eval")
 
 training = typer.Typer(help="Train a model on your own labelled questions.", no_args_is_help=True)

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 import typer
 
-from quoth.answer import Reply
 from quoth.cli import FAILED, presenting
 from quoth.cli.options import (
     DEFAULT_LIBRARY,
@@ -18,7 +17,9 @@ from quoth.cli.options import (
 )
 from quoth.cli.terminal import print_json, tell
 from quoth.errors import ModelError, SourceError, UsageError
-from quoth.library import MOST_ANSWERS, Library
+from quoth.library import Library
+from quoth.types.answer import Reply
+from quoth.view import MAX_ANSWERS
 
 
 def ask(
@@ -30,7 +31,7 @@ def ask(
     listen: Annotated[bool, typer.Option("--listen", help="Ask aloud, through the microphone.")] = False,
     batch: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON lines of questions.")] = None,
     within: ScopeOption = None,
-    top: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_ANSWERS, help="How many answers.")] = 3,
+    top: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_ANSWERS, help="How many answers.")] = 3,
     now: Annotated[str | None, typer.Option(metavar="ISO", help='The time that "today" counts from.')] = None,
     language: LanguageOption = None,
     reader: Annotated[Path | None, typer.Option(metavar="MODEL", help="From `quoth train reader`.")] = None,
@@ -73,7 +74,7 @@ def _time(text: object) -> datetime | None:
 
 
 def _ask_each(library: Library, batch: Path, options: dict[str, Any]) -> None:
-    from quoth.sources.json_lines import read_rows
+    from quoth.formats.json_lines import read_rows
 
     failed = False
     for line, row in read_rows(batch):

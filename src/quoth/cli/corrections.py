@@ -16,9 +16,9 @@ from quoth.cli.options import (
     open_library,
 )
 from quoth.cli.terminal import count, print_json, say, tell
-from quoth.correction import Change, Correction
 from quoth.errors import UsageError
-from quoth.transcript import clock
+from quoth.types.correction import Change, Correction
+from quoth.types.transcript import clock
 
 PLACES_SHOWN = 5
 """Of each correction or suggestion in a list."""

@@ -31,7 +31,7 @@ def draft(
     library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write out the relations that Quoth derived from the tables, to edit."""
-    from quoth.tables.authoring import draft_text
+    from quoth.tables.domain.authoring import draft_text
 
     if unknown := set(language or ()) - set(LANGUAGES):
         raise UsageError(f"Tables cannot be asked in {min(unknown)!r}; choose from {', '.join(LANGUAGES)}.")
@@ -44,7 +44,7 @@ def check(
     file: Annotated[Path, typer.Argument(help="A domain file.")], library: LibraryOption = DEFAULT_LIBRARY
 ) -> None:
     """Verify a domain file's names and SQL against the tables, and report patterns that are not minimal."""
-    from quoth.tables.authoring import redundancies
+    from quoth.tables.domain.authoring import redundancies
 
     domain = read_domain(file)
     with open_library(library) as opened:
@@ -67,9 +67,9 @@ def train(
     library: LibraryOption = DEFAULT_LIBRARY,
 ) -> None:
     """Write a domain file with patterns and thresholds fitted to labelled questions."""
-    from quoth.tables.authoring import trained_text
-    from quoth.tables.domain import parse_domain
-    from quoth.tables.labelled import read_requests
+    from quoth.tables.domain.authoring import trained_text
+    from quoth.tables.domain.file import parse_domain
+    from quoth.tables.domain.labelled import read_requests
 
     examples = [e for request in read_requests(questions) for e in (request.written, request.heard) if e]
     start = read_domain(domain) if domain else parse_domain("", "")

@@ -9,8 +9,8 @@ import numpy as np
 
 from quoth.cli.terminal import tell
 from quoth.errors import UsageError
-from quoth.library import LONGEST_SPOKEN_QUESTION_S
-from quoth.sources.audio import SAMPLE_RATE, Samples
+from quoth.formats.media.audio import SAMPLE_RATE, Samples
+from quoth.view import MAX_SPOKEN_QUESTION_S
 
 
 def record() -> Samples:
@@ -38,7 +38,7 @@ def record() -> Samples:
             callback=lambda block, *_: blocks.put(block[:, 0].copy()),
         ):
             tell("Listening. Ask, then press Enter.")
-            entered.wait(LONGEST_SPOKEN_QUESTION_S)
+            entered.wait(MAX_SPOKEN_QUESTION_S)
     except sounddevice.PortAudioError as error:
         raise UsageError(f"No microphone could be opened: {error}") from error
     return np.concatenate([np.zeros(0, np.float32), *(blocks.get() for _ in range(blocks.qsize()))])

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from quoth.answer import SURE, Moment, Quote, Reply, TableAnswer
 from quoth.cli.terminal import console, count, printable, tell
-from quoth.correction import Change
-from quoth.transcript import clock
+from quoth.types.answer import SURE, Moment, Quote, Reply, TableAnswer
+from quoth.types.correction import Change
+from quoth.types.transcript import clock
 
 if TYPE_CHECKING:
     from rich.console import Console

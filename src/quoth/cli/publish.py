@@ -9,7 +9,7 @@ from quoth.cli.options import DEFAULT_LIBRARY, LibraryOption, SourceArgument, op
 from quoth.cli.terminal import count, say, tell
 from quoth.errors import UsageError
 from quoth.library import Library
-from quoth.source import Kind, Source
+from quoth.types.source import Kind, Source
 
 Patterns = Annotated[
     list[str] | None,
@@ -61,7 +61,7 @@ def _set(library: Library, sources: list[Source], *, published: bool) -> None:
     library.publish(changed, published)
     for source in changed:
         say(f"{'Published' if published else 'Unpublished'} {source.name}")
-    seen = len(library.sources(published_only=True))
+    seen = len(library.published.sources())
     say(f"A class sees {seen} of {count(len(library.sources()), 'source')}.")
 
 

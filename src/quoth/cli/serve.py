@@ -54,7 +54,7 @@ def serve(
         address = f"{'https' if certificate else 'http'}://{name}:{listener.getsockname()[1]}"
         say(f"Quoth is at {address} (Ctrl-C stops it)")
         if Role.CLASS in access.tokens:
-            published = count(len(opened.sources(published_only=True)), "published source")
+            published = count(len(opened.published.sources()), "published source")
             tell(f"The class sees {published}. Its link is on the page, under Library.")
         if access.any_address and not certificate:
             tell("Without --certificate, tokens travel unencrypted and browsers withhold the microphone.")
@@ -72,4 +72,4 @@ def mcp(
     from quoth.mcp import create_server
 
     with open_library(library) as opened, suppress(KeyboardInterrupt):
-        create_server(opened, published_only=published_only).run()
+        create_server(opened.view(published_only)).run()

@@ -23,9 +23,9 @@ from quoth.cli.options import (
 from quoth.cli.terminal import console, count, print_json, printable, say, tell
 from quoth.errors import SourceError
 from quoth.library import Library
-from quoth.source import AddReport, Source, State
 from quoth.store.database import FILE_NAME
-from quoth.transcript import clock
+from quoth.types.source import AddReport, Source, State
+from quoth.types.transcript import clock
 
 
 def add(

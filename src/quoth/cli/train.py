@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from quoth.cli.terminal import count, say, tell
-from quoth.lectures.paper import require_torch
-from quoth.lectures.paper.settings import Epoch, Length, Settings
+from quoth.lectures.matchlstm import require_torch
+from quoth.lectures.matchlstm.settings import Epoch, Length, Settings
 
 if TYPE_CHECKING:
     from quoth.evaluation.courses import LabelledFolder
@@ -33,7 +33,7 @@ def reader(
     """Train a MatchLSTM reader for `ask --reader`. Run it again to resume, or with more epochs."""
     labelled = read_folders(folders)
     require_torch()
-    from quoth.lectures.paper.training import Training
+    from quoth.lectures.matchlstm.training import Training
 
     settings = Settings(passages, epochs, batch, hidden, seed, start_from)
     training = Training([folder.course for folder in labelled], output, settings)

@@ -29,7 +29,7 @@ def transcribe(
     vocabulary: VocabularyOption = None,
 ) -> None:
     """Turn recordings into text or captions. Needs no library."""
-    from quoth.sources.writers import render
+    from quoth.formats.captions.writers import render
     from quoth.speech.recogniser import Recogniser
 
     files = list(dict.fromkeys(files))

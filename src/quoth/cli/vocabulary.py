@@ -8,13 +8,13 @@ import typer
 
 from quoth.cli.terminal import count, tell
 from quoth.errors import SourceError
-from quoth.sheet import Sheet
-from quoth.source import Kind
-from quoth.speech.lexicon import Lexicon
-from quoth.transcript import Break, Transcript
+from quoth.speech.biasing.lexicon import Lexicon
+from quoth.types.sheet import Sheet
+from quoth.types.source import Kind
+from quoth.types.transcript import Break, Transcript
 
 if TYPE_CHECKING:
-    from quoth.ingest.discovery import Item
+    from quoth.ingest.discover import Item
 
 VocabularyOption = Annotated[
     list[Path] | None,
@@ -29,8 +29,8 @@ VocabularyOption = Annotated[
 
 def read_vocabulary(paths: Sequence[Path]) -> tuple[Lexicon, bool]:
     """The lexicon, and whether some file of a folder failed. Raises SourceError if a path gives nothing."""
-    from quoth.ingest.discovery import discover
-    from quoth.tables.sayable import sayable_values
+    from quoth.ingest.discover import discover
+    from quoth.tables.asr_vocabulary import sayable_values
 
     texts: list[str] = []
     sheets: list[Sheet] = []
@@ -68,9 +68,9 @@ def _has_text(item: "Item") -> bool:
 
 
 def _read(item: "Item", texts: list[str], sheets: list[Sheet]) -> None:
-    from quoth.sources.sheets import read_sheets
-    from quoth.sources.slides import read_slides
-    from quoth.sources.transcripts import read_transcript
+    from quoth.formats.documents.slides import read_slides
+    from quoth.formats.sheets.read import read_sheets
+    from quoth.formats.transcripts import read_transcript
 
     if item.kind is Kind.TABLE:
         workbook = read_sheets(item.content)

@@ -11,18 +11,18 @@ from quoth.errors import SourceError
 from quoth.evaluation.lectures import recording_name
 from quoth.evaluation.locating import Locator
 from quoth.evaluation.questions import Label, documents_of, read_questions
-from quoth.ingest.discovery import Item, discover
+from quoth.formats.decoding import read_text
+from quoth.formats.json_lines import read_rows
+from quoth.formats.transcripts import TEXT_LIMIT_BYTES, read_transcript
+from quoth.ingest.discover import Item, discover
 from quoth.language.detect import detect
 from quoth.language.terms import tokens
-from quoth.lectures.paper.course import Course, Question, Stretch
-from quoth.lectures.paper.passages import holding
-from quoth.lectures.sentences import split
-from quoth.lectures.windows import Window
-from quoth.source import Kind
-from quoth.sources.decoding import read_text
-from quoth.sources.json_lines import read_rows
-from quoth.sources.transcripts import TEXT_LIMIT_BYTES, read_transcript
-from quoth.transcript import text_of
+from quoth.lectures.index.sentences import split
+from quoth.lectures.matchlstm.course import Course, Question, Stretch
+from quoth.lectures.matchlstm.passages import holding
+from quoth.lectures.read.windows import Window
+from quoth.types.source import Kind
+from quoth.types.transcript import text_of
 
 LANGUAGE_SAMPLE_WORDS = 500
 """From each document."""

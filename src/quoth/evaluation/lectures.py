@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from statistics import fmean
 
 from quoth import progress
-from quoth.answer import Quote, Reply
 from quoth.errors import SourceError
 from quoth.evaluation.questions import Label, LabelledQuestion
-from quoth.lectures.choosing import APART_S, WHOLE_SHARE
+from quoth.lectures.read.choosing import APART_S, WHOLE_SHARE
 from quoth.library import Library
+from quoth.types.answer import Quote, Reply
 
 LEAD_IN_S = 10
 """An answer that starts this long before the labelled span still counts as being at the moment."""

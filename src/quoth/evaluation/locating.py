@@ -8,7 +8,7 @@ from itertools import accumulate
 from rapidfuzz.fuzz import partial_ratio_alignment
 
 from quoth.language.terms import tokens
-from quoth.transcript import Word
+from quoth.types.transcript import Word
 
 NEAR_ENOUGH = 90
 """Percent of a label's letters. One copied from a caption file may hold a speaker's name or a [LAUGHTER]."""

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from quoth.errors import SourceError
-from quoth.sources.json_lines import read_rows
-from quoth.transcript import Seconds
+from quoth.formats.json_lines import read_rows
+from quoth.types.transcript import Seconds
 
 
 @dataclass(frozen=True, slots=True)

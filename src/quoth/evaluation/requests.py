@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from quoth.evaluation.bootstrap import Figures, ratio
-from quoth.tables.domain import Domain, Example
-from quoth.tables.edit_distance import EditDistanceEngine, entailment_score
-from quoth.tables.labelled import Request
-from quoth.tables.mining import mine, with_threshold
-from quoth.tables.relations import Relation, is_slot
-from quoth.tables.words import phrase
+from quoth.tables.domain.file import Domain, Example
+from quoth.tables.domain.labelled import Request
+from quoth.tables.domain.mining import mine, with_threshold
+from quoth.tables.engines.edit_distance import EditDistanceEngine, entailment_score
+from quoth.tables.engines.relations import Relation, is_slot
+from quoth.tables.tag.words import phrase
 
 Predictor = Callable[[Sequence[str]], list[frozenset[str]]]
 
@@ -35,7 +35,7 @@ def train_engine(engine: str, examples: Sequence[Example], domain: Domain | None
     """Patterns are the domain file's, or else mined; thresholds always come from the examples."""
     written = _written(domain, {example.language for example in examples}) if domain else None
     if engine == "default":
-        from quoth.tables.learning import Learnt
+        from quoth.tables.engines.classifier import Learnt
 
         # It learns which words matter by itself; a written pattern is one more example of its relation.
         patterns = [

@@ -16,9 +16,9 @@ from quoth.errors import SourceError
 from quoth.evaluation.bootstrap import Figures, bootstrap, ratio
 from quoth.evaluation.speech_sets import Utterance
 from quoth.language.terms import tokens
-from quoth.speech.lexicon import Lexicon
+from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.recogniser import Recogniser
-from quoth.transcript import Transcript
+from quoth.types.transcript import Transcript
 
 ORDERS = {"bigrams": 2, "trigrams": 3}
 _APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from quoth.errors import SourceError, UsageError
+from quoth.formats.json_lines import read_rows
+from quoth.formats.media.audio import MEDIA_SUFFIXES
+from quoth.formats.transcripts import read_transcript
 from quoth.language.detect import language_code
 from quoth.language.terms import tokens
-from quoth.sources.audio import MEDIA_SUFFIXES
-from quoth.sources.json_lines import read_rows
-from quoth.sources.transcripts import read_transcript
 
 
 @dataclass(frozen=True, slots=True)

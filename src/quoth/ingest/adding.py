@@ -6,27 +6,23 @@ from dataclasses import replace
 from importlib.metadata import version as installed_version
 
 from quoth.errors import SourceError
-from quoth.ingest import screen
-from quoth.ingest.discovery import Found
+from quoth.ingest.discover import Found
 from quoth.ingest.jobs import Job, LocalWorker, Prepared, Work, WorkerError, Workers
 from quoth.ingest.journal import StoredJournal
+from quoth.ingest.lock import turn
 from quoth.ingest.planning import Plan, Task
 from quoth.ingest.settings import Settings
-from quoth.ingest.turns import turn
 from quoth.ingest.video_slides import VideoSlides
 from quoth.ingest.vocabulary import Vocabulary
-from quoth.lectures import anchoring, sharding
-from quoth.lectures.indexing import Indexed, Indexer
-from quoth.lectures.revising import Revised
-from quoth.lectures.suites import MULTILINGUAL
-from quoth.lectures.unembedded import Unembedded
-from quoth.source import AddReport, Kind, State
-from quoth.store.checkpoints import CheckpointStore
-from quoth.store.corrections import CorrectionStore
-from quoth.store.database import Database
-from quoth.store.overview import Overview
-from quoth.store.sources import SourceStore
+from quoth.lectures.index import anchoring, sharding
+from quoth.lectures.index.backfill import Backfill
+from quoth.lectures.index.indexer import Indexed, Indexer
+from quoth.lectures.index.revising import Revised
+from quoth.lectures.model_sets import MULTILINGUAL
+from quoth.ocr import video as screen
+from quoth.store import Store
 from quoth.tables.catalogue import Tables
+from quoth.types.source import AddReport, Kind, State
 
 
 class Adding:
@@ -37,23 +33,20 @@ class Adding:
 
     def __init__(
         self,
-        database: Database,
-        sources: SourceStore,
+        store: Store,
         tables: Tables,
-        vocabulary: Vocabulary,
         settings: Settings,
     ) -> None:
-        self._database = database
-        self._sources = sources
+        self._store = store
         self._tables = tables
-        self._vocabulary = vocabulary
+        self._vocabulary = Vocabulary(store, tables)
         self._settings = settings
-        self._overview, self._indexer = Overview(database), Indexer(database)
+        self._overview, self._indexer = store.overview, Indexer(store)
 
     def run(self, found: Found) -> AddReport:
         # A wrong address must show before anything is changed.
         with _workers(self._settings) as self._workers:
-            self._plan = plan = Plan(self._database, self._sources, self._tables, self._settings, found)
+            self._plan = plan = Plan(self._store, self._tables, self._settings, found)
             self._add_tables(task for task in plan.tasks if not task.version.item.kind.has_words)
             with_words = [task for task in plan.tasks if task.version.item.kind.has_words]
             unheard = [task for task in with_words if task.version.item.needs_hearing]
@@ -64,7 +57,7 @@ class Adding:
                 self._transcribe(unheard)
             if self._settings.multilingual or plan.added or plan.slides_read:
                 self._index_across_languages()
-        sharding.update(self._database)
+        sharding.update(self._store)
         return plan.report()
 
     def _add_tables(self, tasks: Iterable[Task]) -> None:
@@ -72,9 +65,9 @@ class Adding:
         for task in sorted(tasks, key=lambda task: task.source.kind is Kind.DOMAIN):
             # Not in one transaction, or others would wait while a sheet is read or a model downloaded.
             # So its rows are of no known content until it is finished.
-            self._sources.update(task.source.id, stamp=None, digest=None)
+            self._store.sources.update(task.source.id, stamp=None, digest=None)
             try:
-                if self._sources.get(task.source.id):  # It may have been removed meanwhile.
+                if self._store.sources.get(task.source.id):  # It may have been removed meanwhile.
                     path, encoding = task.version.item.path, self._settings.encoding
                     self._finish(task, self._tables.add(task.source.id, path, encoding))
             except SourceError as error:
@@ -93,7 +86,7 @@ class Adding:
                 if isinstance(outcome, SourceError):
                     unheard.append(self._plan.without_captions(task, outcome))
                 elif outcome.language:
-                    self._store(task, outcome)
+                    self._keep(task, outcome)
                 else:
                     yield task
 
@@ -106,14 +99,14 @@ class Adding:
 
     def _read_screens(self) -> None:
         can_read = self._settings.slides and screen.available()
-        slides, tasks = VideoSlides(self._database, self._sources, can_read=can_read), {}
+        slides, tasks = VideoSlides(self._store, can_read=can_read), {}
         for version in (version for version in self._plan.versions if version.item.kind is Kind.RECORDING):
-            source = self._sources.at(version.item.path)
+            source = self._store.sources.at(version.item.path)
             if source and source.kind is Kind.RECORDING and (video := slides.unread(source, version)):
                 tasks[source.id] = Task(source, video)
         if not tasks:
             return
-        with turn(self._database.folder / "slides.lock"):
+        with turn(self._store.folder / "slides.lock"):
             unread = (task for task in tasks.values() if not slides.is_current(task.source, task.version))
             usual = self._usual_language()
             jobs = (self._job(Work.SCREEN, task, usual) for task in unread)
@@ -125,7 +118,7 @@ class Adding:
 
     def _transcribe(self, tasks: Sequence[Task]) -> None:
         settings, usual = self._settings, self._usual_language()
-        journal = StoredJournal(CheckpointStore(self._database))
+        journal = StoredJournal(self._store.checkpoints)
         # Whatever could change a window's words: a checkpoint made under anything else is not used.
         recipe = f"{installed_version('quoth')} {settings.recogniser} {settings.language}"
 
@@ -135,7 +128,7 @@ class Adding:
                     journal.open(task.source, f"{task.version.digest} {recipe} {lexicon.digest}")
                     yield replace(self._job(Work.HEAR, task, usual), lexicon=lexicon)
 
-        with turn(self._database.folder / "transcribing.lock"):
+        with turn(self._store.folder / "transcribing.lock"):
             pending = {task.source.id: task for task in tasks if self._plan.is_still_needed(task)}
             with closing(self._workers.prepare(jobs(), len(pending), journal)) as outcomes:
                 for job, outcome in outcomes:
@@ -144,18 +137,20 @@ class Adding:
                     if isinstance(outcome, SourceError):
                         self._plan.fail(task.source, outcome)
                     else:
-                        self._store(task, outcome, settings.recogniser)
+                        self._keep(task, outcome, settings.recogniser)
 
     def _index_across_languages(self) -> None:
-        corpus = self._sources.corpus().quotable()
-        unembedded = Unembedded(self._database, corpus, MULTILINGUAL)
-        if not self._settings.multilingual and (len(corpus.languages()) < 2 or unembedded.are_too_many()):
+        corpus = self._store.sources.corpus().quotable()
+        backfill = Backfill(self._store)
+        if not self._settings.multilingual and (
+            len(corpus.languages()) < 2 or backfill.is_too_long(corpus, MULTILINGUAL)
+        ):
             return
-        lacking = unembedded.sources()
+        lacking = backfill.lacking(corpus, MULTILINGUAL)
         jobs = (Job(Work.EMBED, source, None, self._indexer.held(source, words=True)) for source in lacking)
         for job, outcome in self._workers.prepare(jobs, len(lacking)):
             vectors = outcome.vectors if isinstance(outcome, Prepared) else None
-            Indexer(self._database, vectors).embed(job.source, MULTILINGUAL)
+            Indexer(self._store, vectors).embed(job.source, MULTILINGUAL)
 
     def _job(self, work: Work, task: Task, usual_language: str | None) -> Job:
         held = self._indexer.held(task.source, words=work is Work.SCREEN)
@@ -164,26 +159,26 @@ class Adding:
     def _usual_language(self) -> str:
         return self._overview.spoken_language() or "en"
 
-    def _store(self, task: Task, prepared: Prepared, model: str | None = None) -> None:
+    def _keep(self, task: Task, prepared: Prepared, model: str | None = None) -> None:
         transcript, language, sentences, vectors = prepared
-        words, indexer = transcript.words, Indexer(self._database, vectors)
+        words, indexer = transcript.words, Indexer(self._store, vectors)
 
         def plan() -> Indexed | None:
-            if not (source := self._sources.get(task.source.id)):
+            if not (source := self._store.sources.get(task.source.id)):
                 return None
-            same_file = self._sources.fingerprint(source.id).digest == task.version.digest
-            edits = CorrectionStore(self._database).edits(source.id)
+            same_file = self._store.sources.fingerprint(source.id).digest == task.version.digest
+            edits = self._store.corrections.edits(source.id)
             edits = anchoring.placed(edits, words, same_sound=bool(model) and same_file)
             return indexer.index(replace(source, language=language), Revised(sentences, edits))
 
-        with self._database.writing_after(plan) as indexed:
+        with self._store.writing_after(plan) as indexed:
             if indexed:
                 indexer.store(indexed)
                 duration = transcript.duration or (words[-1].end if words else None)
                 self._finish(task, transcript.warnings, language=language, duration=duration, model=model)
 
     def _finish(self, task: Task, warnings: Sequence[str], **columns: object) -> None:
-        self._sources.update(
+        self._store.sources.update(
             task.source.id,
             state=State.READY,
             error=None,
@@ -192,7 +187,7 @@ class Adding:
             warnings=[*task.warnings, *warnings],
             **columns,
         )
-        CheckpointStore(self._database).clear(task.source.id)
+        self._store.checkpoints.clear(task.source.id)
         self._plan.added.append(task.source.id)
 
 
@@ -201,9 +196,9 @@ def _workers(settings: Settings) -> Iterator[Workers]:
     if settings.cluster is None:
         yield LocalWorker(settings)
         return
-    from quoth.ingest.cluster_connection import connected
+    from quoth.ingest.cluster.connection import connected
 
     with connected(settings.cluster) as connection:
-        from quoth.ingest.cluster import Cluster  # It imports Dask, which `connected` has found.
+        from quoth.ingest.cluster.client import Cluster
 
         yield Cluster(connection, settings)

@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from quoth.errors import SourceError
-from quoth.ingest import screen
+from quoth.formats.documents.slides import read_slides
+from quoth.formats.transcripts import read_transcript
+from quoth.ingest.fingerprint import Version
 from quoth.ingest.languages import language_of
 from quoth.ingest.settings import Settings
-from quoth.ingest.versions import Version
-from quoth.lectures.indexing import Held, Vectors
-from quoth.lectures.sentences import split
-from quoth.source import Kind, Source
-from quoth.sources.slides import read_slides
-from quoth.sources.transcripts import read_transcript
-from quoth.speech.journal import Journal
-from quoth.speech.lexicon import Lexicon
+from quoth.lectures.index.indexer import Held, Vectors
+from quoth.lectures.index.sentences import split
+from quoth.ocr import video
+from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL
-from quoth.transcript import Sentence, Transcript
+from quoth.speech.resume import Journal
+from quoth.types.source import Kind, Source
+from quoth.types.transcript import Sentence, Transcript
 
 if TYPE_CHECKING:
     from quoth.speech.recogniser import Recogniser
@@ -101,7 +101,7 @@ class LocalWorker:
         item = job.version.item
         try:
             if job.work is Work.SCREEN:
-                return screen.read_screen(item.path)
+                return video.read_screen(item.path)
             if item.kind is Kind.SLIDES:
                 return read_slides(item.path)
             return read_transcript(item.content, self._settings.encoding)

@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from quoth.source import Source
-from quoth.speech.journal import Heard
+from quoth.speech.resume import Heard
 from quoth.store.checkpoints import CheckpointStore
-from quoth.transcript import Break, Word
+from quoth.types.source import Source
+from quoth.types.transcript import Break, Word
 
 
 class StoredJournal:

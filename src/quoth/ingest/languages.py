@@ -1,11 +1,11 @@
 """The language under which a source's words are indexed."""
 
+from quoth.formats.documents.prose import ends_in_stop
 from quoth.language.common_words import COMMON_WORDS
 from quoth.language.detect import UNDETERMINED, detect, likeliest
-from quoth.language.terms import unaccented
-from quoth.source import Kind
-from quoth.sources.prose import ends_in_stop
-from quoth.transcript import Transcript
+from quoth.language.folding import unaccented
+from quoth.types.source import Kind
+from quoth.types.transcript import Transcript
 
 PROSE_STOP_SHARE = 0.02
 """Prose ends a sentence after at least this share of its words. A list of terms does not."""

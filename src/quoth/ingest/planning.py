@@ -6,15 +6,14 @@ from pathlib import Path
 
 from quoth import progress
 from quoth.errors import SourceError
-from quoth.ingest.discovery import Found, Item
+from quoth.ingest.discover import Found, Item
+from quoth.ingest.fingerprint import Version
 from quoth.ingest.jobs import WorkerError
 from quoth.ingest.settings import Settings
 from quoth.ingest.shelf import Shelf
-from quoth.ingest.versions import Version
-from quoth.source import AddReport, Kind, Source, State
-from quoth.store.database import Database
-from quoth.store.sources import SourceStore
+from quoth.store import Store
 from quoth.tables.catalogue import Tables
+from quoth.types.source import AddReport, Kind, Source, State
 
 PLACED_AT_ONCE = 500
 """Files to a transaction: each waits for the disk, and other writers wait for it."""
@@ -28,17 +27,15 @@ class Task:
 
 
 class Plan:
-    def __init__(
-        self, database: Database, sources: SourceStore, tables: Tables, settings: Settings, found: Found
-    ) -> None:
-        self._shelf, self._sources, self._settings = Shelf(database, sources, tables), sources, settings
+    def __init__(self, store: Store, tables: Tables, settings: Settings, found: Found) -> None:
+        self._shelf, self._store, self._settings = Shelf(store, tables), store, settings
         self._failed, self._skipped, self._missing = [*found.failed], [*found.skipped], list[Source]()
         self.added: list[int] = []
         self.unchanged: list[int] = []
         self.slides_read: list[int] = []
         self.versions = self._inspect(found.items)
         self.tasks: list[Task] = []
-        self._place_all(database)
+        self._place_all(store)
 
     def without_captions(self, task: Task, error: SourceError) -> Task | None:
         """What is left to do for a file that could not be read: hearing it, if it is a recording."""
@@ -59,7 +56,7 @@ class Plan:
 
     def is_still_needed(self, task: Task) -> bool:
         """Another `add` may have done it meanwhile, or found its captions."""
-        source = self._sources.get(task.source.id)
+        source = self._store.sources.get(task.source.id)
         if source and source.state is State.READY and not self._settings.outdate(source):
             self.unchanged.append(source.id)
             return False
@@ -67,9 +64,9 @@ class Plan:
 
     def fail(self, source: Source | None, error: SourceError) -> None:
         self._failed.append(error)
-        source = source and self._sources.get(source.id)
+        source = source and self._store.sources.get(source.id)
         if source and not (isinstance(error, WorkerError) and source.state is State.READY):
-            self._sources.update(source.id, state=State.FAILED, error=error.cause)
+            self._store.sources.update(source.id, state=State.FAILED, error=error.cause)
 
     def fail_screen(self, error: WorkerError) -> None:
         self._failed.append(SourceError(error.path, f"its slides were not read: {error.cause}"))
@@ -77,7 +74,7 @@ class Plan:
     def clear_departed(self, folders: Iterable[Path]) -> None:
         """Remove what has left the folders, but for what costs too much to make again."""
         for source in self._shelf.departed(folders):
-            has_words = self._sources.fingerprint(source.id).digest
+            has_words = self._store.sources.fingerprint(source.id).digest
             if source.corrections or (source.kind is Kind.RECORDING and has_words):
                 self._missing.append(source)
             else:
@@ -86,7 +83,7 @@ class Plan:
     def report(self) -> AddReport:
         """By name, as a cluster finishes files in no fixed order."""
         added, unchanged, slides_read = (
-            tuple(sorted(filter(None, map(self._sources.get, ids)), key=lambda source: source.name))
+            tuple(sorted(filter(None, map(self._store.sources.get, ids)), key=lambda source: source.name))
             for ids in (self.added, self.unchanged, self.slides_read)
         )
         causes = {error.path: error for error in self._failed}  # A video may fail as picture and as sound.
@@ -101,24 +98,24 @@ class Plan:
             try:
                 versions.append(self._shelf.inspect(item))
             except SourceError as error:
-                self.fail(self._sources.at(item.path), error)
+                self.fail(self._store.sources.at(item.path), error)
         track(len(items), len(items))
         return versions
 
-    def _place_all(self, database: Database) -> None:
+    def _place_all(self, store: Store) -> None:
         self._shelf.follow_renames(self.versions)
         digests = {version.item.path: version.digest for version in self.versions}
         planned: dict[str, int] = {}
         # Known files first: of two copies, the one that the library has must not look like the new one.
-        versions = sorted(self.versions, key=lambda version: not self._sources.at(version.item.path))
+        versions = sorted(self.versions, key=lambda version: not self._store.sources.at(version.item.path))
         for first in range(0, len(versions), PLACED_AT_ONCE):
-            with database.writing():
+            with store.writing():
                 for version in versions[first : first + PLACED_AT_ONCE]:
                     self._place(version, digests, planned)
 
     def _place(self, version: Version, digests: Mapping[Path, str], planned: dict[str, int]) -> None:
         """`planned` has the source of each task so far, by its digest."""
-        here = self._sources.at(version.item.path)
+        here = self._store.sources.at(version.item.path)
         if version.digest in planned and not (here and here.is_curated):
             if here:
                 self._shelf.remove(here)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from quoth.source import Source
 from quoth.speech.names import DEFAULT_MODEL
+from quoth.types.source import Source
 
 
 @dataclass(frozen=True, slots=True)

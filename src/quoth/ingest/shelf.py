@@ -3,40 +3,35 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from quoth.ingest.discovery import Item
-from quoth.ingest.versions import Version, inspect
-from quoth.source import Kind, Source, State
-from quoth.store.corrections import CorrectionStore
-from quoth.store.database import Database
-from quoth.store.overview import Overview
-from quoth.store.sources import Fingerprint, SourceStore
+from quoth.ingest.discover import Item
+from quoth.ingest.fingerprint import Version, inspect
+from quoth.store import Store
+from quoth.store.sources import Fingerprint
 from quoth.tables.catalogue import Tables
+from quoth.types.source import Kind, Source, State
 
 
 class Shelf:
-    def __init__(self, database: Database, sources: SourceStore, tables: Tables) -> None:
-        self._database = database
-        self._sources = sources
+    def __init__(self, store: Store, tables: Tables) -> None:
+        self._store = store
         self._tables = tables
-        self._corrections = CorrectionStore(database)
-        self._overview = Overview(database)
         self._inserted: set[int] = set()
         self.removed: list[Source] = []
         """Of the sources that were there before."""
 
     def inspect(self, item: Item) -> Version:
-        if not (known := self._sources.at(item.path)):
+        if not (known := self._store.sources.at(item.path)):
             return inspect(item)
-        awaited = known.state is not State.READY and self._sources.awaited(known.id)
-        return inspect(item, awaited or self._sources.fingerprint(known.id))
+        awaited = known.state is not State.READY and self._store.sources.awaited(known.id)
+        return inspect(item, awaited or self._store.sources.fingerprint(known.id))
 
     def follow_renames(self, versions: Sequence[Version]) -> None:
         """Move each source to where its content is now. All at once, as files may have swapped names."""
         digests = {version.item.path: version.digest for version in versions}
-        with self._database.writing():
+        with self._store.writing():
             moves: dict[int, Item] = {}
             for version in versions:
-                twins = self._sources.with_digest(version.digest)
+                twins = self._store.sources.with_digest(version.digest)
                 if all(twin.path != version.item.path for twin in twins):
                     left = (
                         twin
@@ -46,7 +41,7 @@ class Shelf:
                     if twin := next((twin for twin in left if twin.id not in moves), None):
                         moves[twin.id] = version.item
             for item in moves.values():
-                if (overwritten := self._sources.at(item.path)) and overwritten.id not in moves:
+                if (overwritten := self._store.sources.at(item.path)) and overwritten.id not in moves:
                     self.remove(overwritten)
             for source_id, item in moves.items():
                 self._move(source_id, item)
@@ -57,14 +52,16 @@ class Shelf:
         `changing` has the present digests of all the items being added.
         """
         item = version.item
-        with self._database.writing():
-            here = self._sources.at(item.path)
-            if item.captions and (alone := self._sources.at(item.captions)):  # The recording came later.
+        with self._store.writing():
+            here = self._store.sources.at(item.path)
+            if item.captions and (
+                alone := self._store.sources.at(item.captions)
+            ):  # The recording came later.
                 if here:
                     self.remove(alone)
                 else:
                     here = self._move(alone.id, item)
-            twins = self._sources.with_digest(version.digest)
+            twins = self._store.sources.with_digest(version.digest)
             if here and here in twins:
                 return self._settle(here, version), True
             for twin in twins:
@@ -76,32 +73,34 @@ class Shelf:
                     if item.kind is Kind.RECORDING and twin.kind is not Kind.RECORDING:
                         twin = self._settle(self._move(twin.id, item), version)
                     return twin, True
-            source_id = here.id if here else self._sources.insert(item.path, item.name, item.kind)
+            source_id = here.id if here else self._store.sources.insert(item.path, item.name, item.kind)
             if not here:
                 self._inserted.add(source_id)
             # The old words stay, unseen, until new ones replace them: the file may yet be put back.
             awaited = Fingerprint(version.stamp, version.digest)
             source = self._updated(source_id, state=State.PENDING, error=None, awaited=awaited)
-            self._corrections.adopt(source, version.digest)
+            self._store.corrections.adopt(source, version.digest)
             return source, False
 
     def remove(self, source: Source) -> None:
-        with self._database.writing():
-            self._corrections.set_aside(source, self._sources.fingerprint(source.id).digest)
+        with self._store.writing():
+            self._store.corrections.set_aside(source, self._store.sources.fingerprint(source.id).digest)
             self._tables.remove(source.id)
-            self._sources.delete(source.id)
+            self._store.sources.delete(source.id)
         if source.id not in self._inserted:
             self.removed.append(source)
 
     def departed(self, folders: Iterable[Path]) -> Sequence[Source]:
         """The sources in these folders whose files are no longer there."""
-        inside = sorted({source_id for folder in folders for source_id in self._overview.inside(folder)})
-        return [source for source in map(self._sources.get, inside) if source and source.is_missing]
+        inside = sorted(
+            {source_id for folder in folders for source_id in self._store.overview.inside(folder)}
+        )
+        return [source for source in map(self._store.sources.get, inside) if source and source.is_missing]
 
     def _settle(self, source: Source, version: Version) -> Source:
         # A file added alone, and later with its folder, gains the folder in its name.
         name = max(source.name, version.item.name, key=len)
-        stamp = self._sources.fingerprint(source.id).stamp
+        stamp = self._store.sources.fingerprint(source.id).stamp
         if (source.state, source.name, stamp) == (State.READY, name, version.stamp):
             return source
         # With its path, so that a copy of a library lets go of the files from which it was copied.
@@ -117,7 +116,7 @@ class Shelf:
         )
 
     def _updated(self, source_id: int, **columns: object) -> Source:
-        self._sources.update(source_id, **columns)
-        source = self._sources.get(source_id)
+        self._store.sources.update(source_id, **columns)
+        source = self._store.sources.get(source_id)
         assert source  # This transaction has just seen it.
         return source

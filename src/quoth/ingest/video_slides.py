@@ -3,45 +3,46 @@
 from dataclasses import replace
 
 from quoth.errors import SourceError
+from quoth.ingest.fingerprint import Version, inspect
 from quoth.ingest.jobs import Outcome, Prepared
-from quoth.ingest.versions import Version, inspect
-from quoth.lectures.indexing import Indexer, Vectors
-from quoth.lectures.revising import Revised
-from quoth.source import Source, State
-from quoth.store.database import Database
-from quoth.store.sources import SourceStore
-from quoth.transcript import Transcript
+from quoth.lectures.index.indexer import Indexer, Vectors
+from quoth.lectures.index.revising import Revised
+from quoth.store import Store
+from quoth.types.source import Source, State
+from quoth.types.transcript import Transcript
 
 
 class VideoSlides:
-    def __init__(self, database: Database, sources: SourceStore, *, can_read: bool) -> None:
-        self._database, self._sources, self._can_read = database, sources, can_read
+    def __init__(self, store: Store, *, can_read: bool) -> None:
+        self._store, self._can_read = store, can_read
 
     def unread(self, recording: Source, version: Version) -> Version | None:
         """The video itself, if its screen is to be read.
 
         The words of a video that has been replaced go, even where the new one is not read.
         """
-        screen_id = self._sources.screen_of(recording.id)
+        screen_id = self._store.sources.screen_of(recording.id)
         if not self._can_read and not screen_id:
             return None
         if version.item.captions:
             try:
-                version = inspect(replace(version.item, captions=None), self._sources.fingerprint(screen_id))
+                version = inspect(
+                    replace(version.item, captions=None), self._store.sources.fingerprint(screen_id)
+                )
             except SourceError:  # The captions serve without it, and the next `add` tries again.
                 return None
         return version if not self.is_current(recording, version) and self._can_read else None
 
     def is_current(self, recording: Source, version: Version) -> bool:
         """A screen that is not is removed."""
-        if not (screen_id := self._sources.screen_of(recording.id)):
+        if not (screen_id := self._store.sources.screen_of(recording.id)):
             return False
-        stamp, digest = self._sources.fingerprint(screen_id)
+        stamp, digest = self._store.sources.fingerprint(screen_id)
         if digest != version.digest:
-            self._sources.delete(screen_id)
+            self._store.sources.delete(screen_id)
             self._cut_again(recording)
         elif stamp != version.stamp:
-            self._sources.update(screen_id, stamp=version.stamp)
+            self._store.sources.update(screen_id, stamp=version.stamp)
         return digest == version.digest
 
     def store(self, recording: Source, version: Version, shown: Outcome) -> bool:
@@ -49,15 +50,15 @@ class VideoSlides:
         if isinstance(shown, SourceError):
             shown = Prepared(Transcript((), warnings=(f"Its picture was not read: {shown.cause}",)), None, [])
         language = shown.language if shown.sentences else None
-        indexer = Indexer(self._database, shown.vectors)
+        indexer = Indexer(self._store, shown.vectors)
         # It has no id until it is stored, together with its words.
         indexed = indexer.index(replace(recording, id=0, language=language), Revised(shown.sentences))
-        with self._database.writing():
-            if not self._sources.get(recording.id):
+        with self._store.writing():
+            if not self._store.sources.get(recording.id):
                 return False
-            screen_id = self._sources.insert_screen(recording.id)
+            screen_id = self._store.sources.insert_screen(recording.id)
             indexer.store(replace(indexed, source_id=screen_id))
-            self._sources.update(
+            self._store.sources.update(
                 screen_id,
                 state=State.READY,
                 stamp=version.stamp,
@@ -72,4 +73,4 @@ class VideoSlides:
     def _cut_again(self, recording: Source, vectors: Vectors | None = None) -> None:
         """Spoken passages end where the slides change. Words that are yet to come are cut when they do."""
         if recording.state is State.READY:
-            Indexer(self._database, vectors).refresh(recording.id)
+            Indexer(self._store, vectors).refresh(recording.id)

@@ -6,40 +6,40 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
-from quoth.source import Kind, Source
-from quoth.speech.lexicon import Lexicon
-from quoth.store.corrections import CorrectionStore, uppermost
-from quoth.store.database import Database
-from quoth.store.overview import Overview, Writing
-from quoth.store.words import WordStore
+from quoth.scope import Visible
+from quoth.speech.biasing.lexicon import Lexicon
+from quoth.store import Store
+from quoth.store.corrections import uppermost
+from quoth.store.overview import Writing
 from quoth.tables.catalogue import Tables
+from quoth.types.source import Kind, Source
 
-MOST_WORDS = 500_000
+MAX_WORDS = 500_000
 """Of written text in one lexicon: ten courses' slides, built in about a second."""
 
 
 class Vocabulary:
-    """Any thread may use it."""
+    """Builds lexicons for the recogniser. Any thread may use it, but always for the same sources."""
 
-    def __init__(self, database: Database, tables: Tables) -> None:
-        self._database, self._tables = database, tables
-        self._overview = Overview(database)
-        self._built: dict[bool, tuple[int, Lexicon]] = {}
+    def __init__(self, store: Store, tables: Tables) -> None:
+        self._store, self._tables = store, tables
+        self._built: tuple[int, Lexicon] | None = None
 
-    def lexicon(self, published_only: bool = False) -> Lexicon:
+    def lexicon(self, visible: Visible) -> Lexicon:
         """For spoken questions: all that is written or, past the limit, the tables and the corrections."""
-        with self._database.reading():
-            revision, built = self._database.revision(), self._built.get(published_only)
+        with self._store.reading():
+            revision, built = self._store.revision(), self._built
             if built and built[0] == revision:
                 return built[1]
-            writings = self._writings(published_only)
+            ids = set(visible.corpus().ids.tolist())
+            writings = [writing for writing in self._writings() if writing.source_id in ids]
             for kept in ((Kind.TABLE, None), (Kind.TABLE,)):
                 if not _fits(writings):
                     writings = [writing for writing in writings if writing.kind in kept]
             lexicon = self._lexicon(writings)
         if built and built[1].digest == lexicon.digest:  # The old one has been compiled already.
             lexicon = built[1]
-        self._built[published_only] = revision, lexicon
+        self._built = revision, lexicon
         return lexicon
 
     def for_recordings(self, recordings: Iterable[Source]) -> Iterator[tuple[Lexicon, list[Source]]]:
@@ -50,24 +50,24 @@ class Vocabulary:
         for place, group in groups.items():
             yield self._lexicon(places.writings.get(place, [])), group
 
-    def _writings(self, published_only: bool = False) -> list[Writing]:
+    def _writings(self) -> list[Writing]:
         """A book that is past the limit by itself is left out, or it would take its whole course with it."""
 
         @cache
         def transcripts() -> set[str]:  # talk.txt is most likely what some recogniser made of talk.mp4.
-            return {f"{os.path.basename(_stem(path))}.txt" for path in self._overview.recording_paths()}
+            return {f"{os.path.basename(_stem(path))}.txt" for path in self._store.overview.recording_paths()}
 
         return [
             writing
-            for writing in self._overview.writings(published_only)
+            for writing in self._store.overview.writings()
             if _fits([writing])
             and not (writing.kind is Kind.TEXT and os.path.basename(writing.path) in transcripts())
         ]
 
     def _lexicon(self, writings: Sequence[Writing]) -> Lexicon:
-        words, corrections = WordStore(self._database), CorrectionStore(self._database)
+        words, corrections = self._store.words, self._store.corrections
         texts: list[str] = []
-        with self._database.reading():
+        with self._store.reading():
             for source_id, kind, *_ in writings:
                 if kind is None:
                     texts += (edit.text for _, edit in uppermost(corrections.edits(source_id)))
@@ -106,4 +106,4 @@ def _stem(path: str) -> str:
 
 
 def _fits(writings: Iterable[Writing]) -> bool:
-    return sum(writing.words for writing in writings) <= MOST_WORDS
+    return sum(writing.words for writing in writings) <= MAX_WORDS

@@ -8,20 +8,16 @@ from functools import lru_cache
 import Stemmer
 
 from quoth.language.common_words import COMMON_WORDS
+from quoth.language.folding import unaccented
 
 # C++, C# and 3.14 are each one token; std::map and z-transform are two.
 _TOKEN = re.compile(r"\d+(?:\.\d+)+|[^\W_]+(?:(?:\+\+|#)(?!\w))?")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _stemming = threading.Lock()  # A Snowball stemmer keeps state while it works.
 
 
 def tokens(text: str) -> list[str]:
     """The words of `text` in lower case, without punctuation."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
-
-
-def unaccented(token: str) -> str:
-    return token if token.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", token.casefold()))
 
 
 @lru_cache(maxsize=100_000)

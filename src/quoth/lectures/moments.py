@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from quoth.answer import Moment, Quote
-from quoth.source import Kind, Source
-from quoth.transcript import Break, Sentence, Word, text_of, words_of
+from quoth.types.answer import Moment, Quote
+from quoth.types.source import Kind, Source
+from quoth.types.transcript import Break, Sentence, Word, text_of, words_of
 
 CONTEXT_WORDS = 14
 

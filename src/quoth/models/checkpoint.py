@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quoth import progress
 from quoth.errors import ModelError
+from quoth.types.arrays import Floats
 
-Floats = NDArray[np.float32]
 WEIGHTS = "model.safetensors"
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from quoth.models.checkpoint import Floats
+from quoth.types.arrays import Floats
 
 Value = str
 """The name of a tensor in a graph. The empty name leaves out an optional input."""

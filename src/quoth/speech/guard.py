@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from quoth.speech.windows import Window
-from quoth.transcript import Word
+from quoth.types.transcript import Word
 
 _LOOP_TOKENS, _LOOP_TURNS = 24, 3
 """People repeat themselves too, but seldom word for word this many times and for this long."""
-_LONGEST_TURN_TOKENS = 60
+_MAX_TURN_TOKENS = 60
 _SKIPPED_S = 6.0
 """This much speech without a new token is no hesitation."""
 _TIDIED_S = 2.5
@@ -25,7 +25,7 @@ _NO_SPEECH, _DOUBTFUL_SCORE = 0.6, -1.0
 
 def repeated_tail(tokens: Sequence[int]) -> int:
     """If the text ends in a loop, how many tokens follow its first turn."""
-    for period in range(1, min(len(tokens) // _LOOP_TURNS, _LONGEST_TURN_TOKENS) + 1):
+    for period in range(1, min(len(tokens) // _LOOP_TURNS, _MAX_TURN_TOKENS) + 1):
         if tokens[-1] == tokens[-1 - period]:
             span = max(period * _LOOP_TURNS, _LOOP_TOKENS)
             if span <= len(tokens) and tokens[-span:-period] == tokens[period - span :]:

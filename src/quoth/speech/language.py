@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from quoth.errors import UsageError
-from quoth.models.checkpoint import Floats
-from quoth.models.whisper_vocabulary import Vocabulary
-from quoth.transcript import Seconds
+from quoth.models.whisper.tokenizer import Vocabulary
+from quoth.types.arrays import Floats
+from quoth.types.transcript import Seconds
 
 VOTERS = 3
 """Windows that are asked: more than one, since a lecture may open with a greeting in another language."""

@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from quoth.language.sound import likeness
-from quoth.language.terms import unaccented
-from quoth.speech.proposals import loses_number
-from quoth.speech.spellings import letters_of, words_of
-from quoth.transcript import Word
+from quoth.language.folding import unaccented
+from quoth.language.phonetics import likeness
+from quoth.speech.biasing.proposals import loses_number
+from quoth.speech.biasing.spellings import letters_of, words_of
+from quoth.types.transcript import Word
 
-_LEAST_CONFIDENCE = 0.001
+_MIN_CONFIDENCE = 0.001
 """Confidences are rounded to this."""
 _CERTAIN, _SURE = math.log(0.995), math.log(0.95)
-_MOST_COST, _MOST_COST_IF_SURE = 7.0, 3.5
+_MAX_COST, _MAX_COST_IF_SURE = 7.0, 3.5
 """In nats: how much less likely the new words may be than the old."""
 _HESITATION_LETTERS = 3
 """So few may come or go."""
-_LEAST_LENGTH, _LEAST_LIKENESS = 0.6, 0.4
+_MIN_LENGTH, _MIN_LIKENESS = 0.6, 0.4
 """Of the shorter words to the longer, in letters; and in sound, where unrelated words score about 0.3."""
 
 
@@ -50,10 +50,10 @@ def could_be(first: Sequence[Word], second: Sequence[Word]) -> bool:
 def _is_mishearing(old: Sequence[_Part], new: Sequence[_Part]) -> bool:
     gone, come = (letters_of([part.text for part in side]) for side in (old, new))
     before, after = (sum(part.score for part in side) for side in (old, new))
-    if before - after > (_MOST_COST_IF_SURE if any(map(_is_sure, old)) else _MOST_COST):
+    if before - after > (_MAX_COST_IF_SURE if any(map(_is_sure, old)) else _MAX_COST):
         return False
     shorter, longer = sorted(map(len, (gone, come)))
-    is_alike = shorter >= _LEAST_LENGTH * longer and likeness(gone, come) >= _LEAST_LIKENESS
+    is_alike = shorter >= _MIN_LENGTH * longer and likeness(gone, come) >= _MIN_LIKENESS
     return is_alike or longer <= _HESITATION_LETTERS
 
 
@@ -62,5 +62,5 @@ def _is_sure(part: _Part) -> bool:
 
 
 def _parts(words: Sequence[Word]) -> list[_Part]:
-    split = ((words_of(word.text), max(word.confidence or 0, _LEAST_CONFIDENCE)) for word in words)
+    split = ((words_of(word.text), max(word.confidence or 0, _MIN_CONFIDENCE)) for word in words)
     return [_Part(text, math.log(confidence) / len(texts)) for texts, confidence in split for text in texts]

@@ -14,19 +14,19 @@ from queue import Empty, Full, Queue, SimpleQueue
 
 from quoth import progress
 from quoth.errors import SourceError
+from quoth.formats.media.audio import Recording, Samples, name_stretches
 from quoth.models.runtime import cores
-from quoth.models.whisper import Whisper
-from quoth.sources.audio import Recording, Samples, name_stretches
-from quoth.speech.batching import decode_jobs
-from quoth.speech.decoding import Job
-from quoth.speech.journal import Heard, Journal
+from quoth.models.whisper.model import Whisper
+from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.language import VOTERS, Vote
-from quoth.speech.lexicon import Lexicon
-from quoth.speech.voice import BLOCK_SAMPLES
+from quoth.speech.resume import Heard, Journal
+from quoth.speech.vad import BLOCK_SAMPLES
+from quoth.speech.whisper.batching import decode_jobs
+from quoth.speech.whisper.decoding import Decoding
 from quoth.speech.windows import windows
-from quoth.transcript import Seconds, Transcript
+from quoth.types.transcript import Seconds, Transcript
 
-_ROWS_IN_ALL, _FEWEST_ROWS, _MOST_ROWS = 24, 4, 12
+_ROWS_IN_ALL, _MIN_ROWS, _MAX_ROWS = 24, 4, 12
 """A larger batch reads the decoder's weights less often, but each row holds up to 45 MB with small."""
 _CORES_A_READER = 4
 """Reading, with the search for speech, is about this many times as fast as tiny's decoding."""
@@ -99,7 +99,7 @@ class Pipeline:
     ) -> None:
         self._lexicon = lexicon
         self._whisper, self._languages, self._exact, self._background = whisper, languages, exact, background
-        self._jobs: Queue[tuple[Job, Callable[[], None]]] = Queue(2 * cores())
+        self._jobs: Queue[tuple[Decoding, Callable[[], None]]] = Queue(2 * cores())
         self._for_caller: SimpleQueue[Callable[[], None] | BaseException] = SimpleQueue()
         self._stop = threading.Event()
 
@@ -107,7 +107,7 @@ class Pipeline:
         self, paths: Sequence[Path], journal: Journal | None
     ) -> Iterator[tuple[Path, Transcript | SourceError]]:
         files = [_File(path, journal) for path in paths]
-        rows = min(max(_ROWS_IN_ALL // cores(), _FEWEST_ROWS), _MOST_ROWS)
+        rows = min(max(_ROWS_IN_ALL // cores(), _MIN_ROWS), _MAX_ROWS)
         decode = partial(
             decode_jobs, self._whisper, self._take, rows=rows, exact=self._exact, check=self._check
         )
@@ -157,7 +157,7 @@ class Pipeline:
         if self._stop.is_set() or not threading.main_thread().is_alive():
             raise _StoppedError
 
-    def _take(self, idle: bool) -> Job | None:
+    def _take(self, idle: bool) -> Decoding | None:
         while True:
             self._check()
             try:
@@ -199,11 +199,13 @@ class Pipeline:
                 self._tell(file.advance, seconds)
                 continue
             # Half of a window's progress is shown when it is taken, or the first batch would show none.
-            job = Job(window, number, vote, self._lexicon, partial(self._tell, file.add, number, seconds / 2))
+            job = Decoding(
+                window, number, vote, self._lexicon, partial(self._tell, file.add, number, seconds / 2)
+            )
             self._offer(job, partial(self._tell, file.advance, seconds / 2))
         return count
 
-    def _offer(self, job: Job, taken: Callable[[], None]) -> None:
+    def _offer(self, job: Decoding, taken: Callable[[], None]) -> None:
         while True:
             self._check()
             with suppress(Full):

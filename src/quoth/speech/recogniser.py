@@ -8,20 +8,20 @@ from functools import lru_cache
 from pathlib import Path
 
 from quoth.errors import SourceError
+from quoth.formats.media.audio import SAMPLE_RATE, Samples, probe, read_clip
 from quoth.models.runtime import cores
-from quoth.models.whisper import Whisper
-from quoth.sources.audio import SAMPLE_RATE, Samples, probe, read_clip
-from quoth.speech.batching import decode_jobs
-from quoth.speech.decoding import Job
-from quoth.speech.journal import Heard, Journal
+from quoth.models.whisper.model import Whisper
+from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.language import Vote, known_language
-from quoth.speech.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
 from quoth.speech.pipeline import Pipeline, transcript_of
-from quoth.speech.rehearing import Listener, reheard
-from quoth.speech.voice import BLOCK_SAMPLES, DATA
+from quoth.speech.resume import Heard, Journal
+from quoth.speech.vad import BLOCK_SAMPLES, DATA
+from quoth.speech.whisper.batching import decode_jobs
+from quoth.speech.whisper.decoding import Decoding
+from quoth.speech.whisper.second_pass import Listener, reheard
 from quoth.speech.windows import WINDOW_S, windows
-from quoth.transcript import Transcript
+from quoth.types.transcript import Transcript
 
 _CORES_A_WINDOW = 4
 """With too few windows to go round, cores share the products of each. Those are too small for more."""
@@ -71,7 +71,9 @@ class Recogniser:
             whisper = self._whisper(min(cores(), _CORES_A_WINDOW))
             known = whisper.vocabulary.languages
             vote = Vote([language for language in languages if language in known] or list(known), voters=1)
-            jobs = (Job(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken))
+            jobs = (
+                Decoding(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken)
+            )
             decode_jobs(whisper, lambda _: next(jobs, None), rows=1, exact=self._exact)
             if listener and len(spoken) == 1:
                 heard = [reheard(whisper, spoken[0], heard[0], listener, exact=self._exact)]

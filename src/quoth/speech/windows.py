@@ -7,17 +7,17 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.models.checkpoint import Floats
-from quoth.sources.audio import Samples, Stretch
-from quoth.speech.voice import FRAME_S, SPEECH_ENDS, Frame, gain_for, speech_frames
-from quoth.transcript import Seconds
+from quoth.formats.media.audio import Samples, Stretch
+from quoth.speech.vad import FRAME_S, SPEECH_ENDS, Frame, gain_for, speech_frames
+from quoth.types.arrays import Floats
+from quoth.types.transcript import Seconds
 
 WINDOW_S = 29
 """Whisper reads 30 s, and ends a window more surely if there is some padding."""
 _WINDOW_FRAMES = int(WINDOW_S / FRAME_S)
 _SEARCH_FRAMES = int(12 / FRAME_S)
 """How far back from a full window to look for a pause: most sentences are shorter."""
-_LEAST_SPEECH_S = 0.15
+_MIN_SPEECH_S = 0.15
 """Less than this in a whole window is a click or a cough, for which Whisper would invent a word."""
 _PAUSE_FRAMES = 21
 """Quiet is averaged over this much, so that the gap between sentences beats that before a plosive."""
@@ -90,5 +90,5 @@ def windows(blocks: Iterable[Samples]) -> Iterator[Window]:
         if len(window) > _WINDOW_FRAMES:
             window = window[: window.quietest(_WINDOW_FRAMES - _SEARCH_FRAMES, _WINDOW_FRAMES)]
         held = held[len(window) :]
-        if window.speech_s >= _LEAST_SPEECH_S:
+        if window.speech_s >= _MIN_SPEECH_S:
             yield window

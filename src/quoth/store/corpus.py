@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from quoth.source import Kind, State
 from quoth.store.database import Database
+from quoth.types.source import Kind, State
 
 _COLUMNS = np.dtype(
     [

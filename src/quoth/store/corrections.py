@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from quoth.source import Source
 from quoth.store.database import Database
-from quoth.transcript import Seconds
+from quoth.types.source import Source
+from quoth.types.transcript import Seconds
 
 _EDIT = "correction_id, first_word, end_word, shown, text, anchor"
 

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from quoth.source import Kind
 from quoth.store.database import Database
 from quoth.store.sources import beside
+from quoth.types.source import Kind
 
 
 class Writing(NamedTuple):
@@ -26,7 +26,7 @@ WITH usable AS (
     SELECT own.id, own.kind, file.path, file.relative_path, own.state = 'ready'
         AND (own.kind IN ('slides', 'table') OR own.kind = 'text' AND own.duration IS NULL) AS is_written
     FROM sources AS own JOIN sources AS file ON file.id = coalesce(own.shown_in, own.id)
-    WHERE file.state != 'failed' AND file.published >= ?1
+    WHERE file.state != 'failed'
 )
 SELECT id, kind, coalesce((
     SELECT first_word + 1 + length(text) - length(replace(text, ' ', '')) FROM sentences
@@ -42,12 +42,12 @@ class Overview:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def writings(self, published_only: bool = False) -> list[Writing]:
+    def writings(self) -> list[Writing]:
         """A recording lends its slides and corrections even while it waits to be heard."""
         folder = self._database.folder
         return [
             Writing(source_id, kind and Kind(kind), words, path, beside(folder, path, near))
-            for source_id, kind, words, path, near in self._database.query(_WRITINGS, (published_only,))
+            for source_id, kind, words, path, near in self._database.query(_WRITINGS)
         ]
 
     def recording_paths(self) -> list[str]:

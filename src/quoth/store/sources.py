@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from quoth.source import Kind, Source, State
 from quoth.store.database import Database
+from quoth.types.source import Kind, Source, State
 
 if TYPE_CHECKING:
     from quoth.store.corpus import Corpus

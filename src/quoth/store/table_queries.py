@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from quoth.errors import UsageError
-from quoth.sheet import Cell
 from quoth.store.database import Database
+from quoth.types.sheet import Cell
 
 MAX_SECONDS = 5.0
 """Several times what a join over a million rows takes."""

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from quoth.sheet import Cell, CellType, Column, Sheet
 from quoth.store.database import Database
+from quoth.types.sheet import Cell, CellType, Column, Sheet
 
 MAX_LISTED_VALUES = 2_000
 """A column with more distinct values is searched through an index, so that no question loads them all."""

@@ -15,7 +15,7 @@ Listing = NDArray[Any]
 NO_SHARD = 0
 _LISTING = np.dtype([(column, np.int64) for column in ("source", "id", "passages", "shard")])
 _SCALE = np.dtype("<f4")
-_LARGEST_CODE = 127
+_MAX_CODE = 127
 
 
 class Matrix(NamedTuple):
@@ -26,7 +26,7 @@ class Matrix(NamedTuple):
 
     @classmethod
     def of(cls, vectors: NDArray[Any]) -> "Matrix":
-        codes = np.rint(vectors * (_LARGEST_CODE / np.abs(vectors).max(axis=1, keepdims=True)))
+        codes = np.rint(vectors * (_MAX_CODE / np.abs(vectors).max(axis=1, keepdims=True)))
         return cls(codes.astype(np.int8), (1 / np.linalg.norm(codes, axis=1)).astype(np.float32))
 
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from quoth.store.database import Database
-from quoth.transcript import Break, Sentence, Word
+from quoth.types.transcript import Break, Sentence, Word
 
 _DETAIL = struct.Struct("<iihB")
 """Start and end in milliseconds, confidence in thousandths, and what the word opens."""

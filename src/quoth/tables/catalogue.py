@@ -8,19 +8,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quoth.answer import TableAnswer
 from quoth.errors import SourceError, UsageError
-from quoth.sources.decoding import MEGABYTE, read_text
-from quoth.sources.sheets import read_sheets
-from quoth.store.database import Database
-from quoth.store.tables import StoredDomain, TableStore
+from quoth.formats.decoding import MEGABYTE, read_text
+from quoth.formats.sheets.read import read_sheets
+from quoth.store import Store
+from quoth.store.tables import StoredDomain
 from quoth.tables import LANGUAGES
-from quoth.tables.sayable import sayable_values
+from quoth.tables.asr_vocabulary import sayable_values
+from quoth.types.answer import TableAnswer
 
 if TYPE_CHECKING:
-    from quoth.tables.answering import Answerer
-    from quoth.tables.domain import Domain
-    from quoth.tables.expecting import Expected
+    from quoth.tables.answer import Answerer
+    from quoth.tables.asr_hints import Expected
+    from quoth.tables.domain.file import Domain
 
 MAX_DOMAIN_BYTES = 2 * MEGABYTE
 """Ten thousand examples, or far more patterns than anyone writes."""
@@ -40,7 +40,7 @@ def is_domain_file(path: Path) -> bool:
 
 
 def read_domain(path: Path, encoding: str | None = None) -> "Domain":
-    from quoth.tables.domain import parse_domain
+    from quoth.tables.domain.file import parse_domain
 
     return parse_domain(str(path), read_text(path, encoding, limit_bytes=MAX_DOMAIN_BYTES))
 
@@ -48,8 +48,8 @@ def read_domain(path: Path, encoding: str | None = None) -> "Domain":
 class Tables:
     """Any thread may use it."""
 
-    def __init__(self, database: Database) -> None:
-        self._store = TableStore(database)
+    def __init__(self, store: Store) -> None:
+        self._tables = store.tables
         self._building = threading.Lock()
         # Ids are never reused, so they are a key that stays good while lectures are added.
         self._cached = lru_cache(CACHED_SCOPES)(self._build)
@@ -58,24 +58,24 @@ class Tables:
         """Store a table file or a domain file in place of what the source had, and return the warnings."""
         if path.suffix.lower() == ".toml":
             return self._add_domain(source_id, read_domain(path, encoding))
-        from quoth.tables.entries import index_terms
-        from quoth.tables.meaning import prepare
+        from quoth.tables.schema.entries import index_terms
+        from quoth.tables.tag.meaning import prepare
 
         workbook = read_sheets(path, encoding)
         prepare(load=False)  # Downloaded now if need be, so that no question waits for it.
-        self._store.put_sheets(source_id, workbook.sheets, index_terms)
+        self._tables.put_sheets(source_id, workbook.sheets, index_terms)
         return workbook.warnings
 
     def remove(self, source_id: int) -> None:
-        self._store.remove(source_id)
+        self._tables.remove(source_id)
 
     def languages(self) -> tuple[str, ...]:
-        return LANGUAGES if self._store.ids(None)[0] else ()
+        return LANGUAGES if self._tables.ids(None)[0] else ()
 
     def values(self, sources: Collection[int] | None = None) -> Mapping[str, Sequence[str]]:
         """What people may say of each column: its header and its text values, unless they are too many."""
-        with self._store.database.reading():
-            sheets = [self._store.sheet(sheet) for sheet in self._store.ids(sources)[0]]
+        with self._tables.database.reading():
+            sheets = [self._tables.sheet(sheet) for sheet in self._tables.ids(sources)[0]]
         return sayable_values(
             (sheet.name, stored.column, stored.values) for sheet in sheets for stored in sheet.columns
         )
@@ -89,37 +89,39 @@ class Tables:
         sources: Collection[int] | None = None,
     ) -> TableAnswer | None:
         """None if the question is not for the tables. Only `sources`, if given, have any bearing on it."""
-        with self._store.database.reading():
+        with self._tables.database.reading():
             answerer = self._answerer_of(sources)
             return answerer.answer(question, now, language) if answerer else None
 
     def expects(self, heard: str, language: str, sources: Collection[int] | None = None) -> "Expected | None":
         """What to listen for, if a spoken question may be one for the tables that was misheard."""
-        with self._store.database.reading():
+        with self._tables.database.reading():
             answerer = self._answerer_of(sources) if language in LANGUAGES else None
             return answerer.expects(heard, language) if answerer else None
 
     def answerer(self, domain: "Domain | None" = None) -> "Answerer":
         """All the tables with this domain file and no other, to draft, check or train it."""
-        from quoth.tables.answering import Answerer
+        from quoth.tables.answer import Answerer
 
-        with self._store.database.reading():
-            sheets = [self._store.sheet(sheet) for sheet in self._store.ids(None)[0]]
+        with self._tables.database.reading():
+            sheets = [self._tables.sheet(sheet) for sheet in self._tables.ids(None)[0]]
             if not sheets:
                 raise UsageError("The library has no tables. Add one first, as in `quoth add timetable.csv`.")
             return Answerer(
-                self._store, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else []
+                self._tables, sheets, [StoredDomain(domain.name, domain.text, None)] if domain else []
             )
 
     def _answerer_of(self, sources: Collection[int] | None) -> "Answerer | None":
-        sheets, domains = self._store.ids(sources)
+        sheets, domains = self._tables.ids(sources)
         with self._building:
             return self._cached(sheets, domains) if sheets else None
 
     def _build(self, sheets: tuple[int, ...], domains: tuple[int, ...]) -> "Answerer":
-        from quoth.tables.answering import Answerer
+        from quoth.tables.answer import Answerer
 
-        return Answerer(self._store, [*map(self._store.sheet, sheets)], [*map(self._store.domain, domains)])
+        return Answerer(
+            self._tables, [*map(self._tables.sheet, sheets)], [*map(self._tables.domain, domains)]
+        )
 
     def _add_domain(self, source_id: int, domain: "Domain") -> tuple[str, ...]:
         if not self.languages():
@@ -129,8 +131,8 @@ class Tables:
             raise answerer.binding.errors[0]
         weights = None
         if domain.examples:
-            from quoth.tables.learning import Learnt
+            from quoth.tables.engines.classifier import Learnt
 
             weights = Learnt.fit(domain.examples).to_bytes()
-        self._store.put_domain(source_id, StoredDomain(domain.name, domain.text, weights))
+        self._tables.put_domain(source_id, StoredDomain(domain.name, domain.text, weights))
         return ()

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from quoth.sheet import Cell
-from quoth.tables.mentions import Mention
-from quoth.tables.schema import Field, Filter, Link, Table
+from quoth.tables.schema.model import Field, Filter, Link, Table
+from quoth.tables.tag.mentions import Mention
+from quoth.types.sheet import Cell
 
 
 @dataclass(slots=True, eq=False)

@@ -11,7 +11,7 @@ from typing import Literal
 from quoth import progress
 from quoth.errors import QuothError, UsageError
 from quoth.library import Library
-from quoth.source import Source, State
+from quoth.types.source import Source, State
 from quoth.web.uploads import Upload, Uploads
 
 FINISHED_JOBS_KEPT = 200

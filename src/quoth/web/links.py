@@ -3,7 +3,7 @@
 import os
 from urllib.parse import quote, unquote_plus, urlsplit
 
-from quoth.source import Kind, Source, State
+from quoth.types.source import Kind, Source, State
 
 SECONDS = "{seconds}"
 _YOUTUBE = (".youtube.com", ".youtu.be", ".youtube-nocookie.com")

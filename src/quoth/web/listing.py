@@ -5,9 +5,8 @@ import json
 import time
 from typing import Any, NamedTuple
 
-from quoth import replies
-from quoth.library import Library
-from quoth.source import Source
+from quoth.types.source import Source
+from quoth.view import View
 from quoth.web.links import source_links
 from quoth.web.uploads import Uploads
 
@@ -22,22 +21,22 @@ class Listed(NamedTuple):
 
 
 class Listing:
-    """As the owner or a class sees it. Only one thread at a time may ask for `current`."""
+    """Only the owner's has `uploads`. Only one thread at a time may ask for `current`."""
 
-    def __init__(self, library: Library, uploads: Uploads, *, published_only: bool) -> None:
-        self._library, self._uploads, self._published_only = library, uploads, published_only
+    def __init__(self, view: View, uploads: Uploads | None) -> None:
+        self._view, self._uploads = view, uploads
         self._rows: dict[Source, str] = {}
         self._listed = Listed(b"", "")
         self._next_look = 0.0
 
     def describe(self, source: Source) -> dict[str, Any]:
-        described = replies.described(source, published_only=self._published_only) | source_links(source)
-        if not self._published_only:
+        described = self._view.describe(source) | source_links(source)
+        if self._uploads:
             described["uploaded"] = self._uploads.holds(source.path)
         return described
 
     def current(self) -> Listed:
-        sources = self._library.sources(published_only=self._published_only)
+        sources = self._view.sources()
         began = time.monotonic()
         if began >= self._next_look:
             self._write(sources, known={})

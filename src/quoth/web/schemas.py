@@ -1,23 +1,27 @@
 """The bodies of requests and replies, as OpenAPI shows them."""
 
+import ast
+import inspect
+from dataclasses import is_dataclass
 from datetime import datetime
-from typing import Annotated, Literal
+from itertools import pairwise
+from types import GenericAlias
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from quoth.answer import Outcome
-from quoth.library import LONGEST_QUESTION, MOST_ANSWERS
 from quoth.progress import Activity
-from quoth.sheet import Cell
-from quoth.source import Kind, State
+from quoth.types import answer, correction, source
+from quoth.types.record import Record
+from quoth.view import FOR_THE_OWNER, MAX_ANSWERS, MAX_QUESTION_CHARACTERS
 from quoth.web import limits
 from quoth.web.access import Role
 from quoth.web.intake import JobState
 
-LONGEST_URL = 2000
+MAX_URL_CHARACTERS = 2000
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 SourceIds = Annotated[list[int], Field(min_length=1)]
-Words = Annotated[str, Field(min_length=1, max_length=LONGEST_QUESTION)]
+Words = Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS)]
 
 
 class _Body(BaseModel):
@@ -31,7 +35,7 @@ class _Scoped(_Body):
 
 class Question(_Scoped):
     question: Words = Field(examples=["What is aliasing?"])
-    top: int = Field(3, ge=1, le=MOST_ANSWERS)
+    top: int = Field(3, ge=1, le=MAX_ANSWERS)
     now: datetime | None = None
     """The wall-clock time that "today" counts from. By default, the server's."""
     language: str | None = Field(None, max_length=32, examples=["en"])
@@ -46,7 +50,7 @@ class SourceChange(_Body):
     """What is left out stays as it is."""
 
     published: bool | None = None
-    url: str | None = Field(None, max_length=LONGEST_URL)
+    url: str | None = Field(None, max_length=MAX_URL_CHARACTERS)
     """Where the video is hosted. Null takes the link away."""
 
 
@@ -74,34 +78,6 @@ class Replacement(_Scoped):
     """Say what would change, and change nothing."""
 
 
-class Change(_Body):
-    source: str
-    source_id: int | None
-    words: tuple[int, int] | None
-    """Null while it does not show: a later correction covers it, or its source or place is gone."""
-    start: float | None
-    end: float | None
-    old: str
-    new: str
-    before: str
-    after: str
-
-
-class _Changes(_Body):
-    old: str
-    new: str
-    changes: list[Change]
-
-
-class Correction(_Changes):
-    id: int | None
-    """Null in a preview."""
-
-
-class Suggestion(_Changes):
-    reason: str
-
-
 class Failure(_Body):
     detail: str
 
@@ -127,93 +103,68 @@ class Session(_Body):
     limits: Limits
 
 
-class Moment(_Body):
-    model_config = ConfigDict(extra="allow")
-
-    text: str
-    source: str
-    source_id: int
-    start: float | None
-    end: float | None
-    words: tuple[int, int]
-    """The positions in the transcript of its first word, and of the one after its last."""
-    before: str
-    after: str
-    page: int | None = None
-    """Present for a slide file; from 1."""
-    on_screen: bool = False
-    """Present for words that the video shows and nobody says. `words` are then in the screen's transcript."""
-    pdf_url: str | None = None
-    """The file at this page; present for a PDF."""
-    media_url: str | None = None
-    """Present where there is a recording."""
-    hosted_url: str | None = None
-    """This moment where the video is hosted; present for a linked source."""
+def _field_docstrings(record: type[Record]) -> dict[str, str]:
+    """Python does not keep them, and pydantic reads those of a dataclass only without its bases'."""
+    classes = (ast.parse(inspect.getsource(each)).body[0] for each in record.__mro__ if is_dataclass(each))
+    return {
+        ast.unparse(field.target): inspect.cleandoc(ast.literal_eval(text.value))
+        for each in classes
+        for field, text in pairwise(ast.iter_child_nodes(each))
+        if isinstance(field, ast.AnnAssign) and isinstance(text, ast.Expr)
+    }
 
 
-class Quote(Moment):
-    kind: Literal["quote"]
-    confidence: float
+def _model_of(record: type[Record], **more: Any) -> Any:
+    """A public type's JSON as a model, with `more` fields or with other types for its own."""
+    documented = _field_docstrings(record)
+    fields: dict[str, Any] = {}
+    for key, field in record.json_fields().items():
+        may_be_absent = "optional" in field.metadata or key in FOR_THE_OWNER
+        info = Field(field.default if may_be_absent else ..., description=documented.get(field.name))
+        fields[key] = _JSON_TYPES.get(field.type, field.type), info
+    return create_model(record.__name__, __doc__=record.__doc__, **fields | more)
 
 
-class Table(_Body):
-    model_config = ConfigDict(extra="allow")
-
-    kind: Literal["table"]
-    text: str
-    columns: list[str]
-    rows: list[list[Cell]]
-    relations: list[str]
-    understood: str
-    sql: str
-    parameters: list[Cell]
-    confidence: float
-    truncated: bool
+def list_of(model: Any) -> Any:
+    return GenericAlias(list, model)
 
 
-class Reply(_Body):
-    question: str
-    answered: bool
-    """When false, `answers` are only the nearest moments."""
-    outcome: Outcome
-    answers: list[Annotated[Quote | Table, Field(discriminator="kind")]]
-    searched: tuple[int, int] | None = None
-    """Sources searched and sources in all; present while some are unfinished or failed."""
+def _link(description: str) -> Any:
+    return str | None, Field(None, description=description)
 
 
-class Found(_Body):
-    moments: list[Moment]
-    truncated: bool
-    searched: tuple[int, int] | None = None
+_JSON_TYPES: dict[Any, Any] = {range: tuple[int, int], range | None: tuple[int, int] | None}
+_MOMENT_LINKS = {
+    "pdf_url": _link("The file at this page; present for a PDF."),
+    "media_url": _link("Present where there is a recording."),
+    "hosted_url": _link("This moment where the video is hosted; present for a linked source."),
+}
+_Quote, _Table = _model_of(answer.Quote, **_MOMENT_LINKS), _model_of(answer.TableAnswer)
+_CHANGES = list_of(_model_of(correction.Change))
+
+Reply = _model_of(answer.Reply, outcome=answer.Outcome, answers=list_of(_Quote | _Table))
+Correction = _model_of(correction.Correction, changes=_CHANGES)
+Suggestion = _model_of(correction.Suggestion, changes=_CHANGES)
+Source = _model_of(
+    source.Source,
+    moment_url=_link("`url`, with `{seconds}` where a starting time goes."),
+    media_url=_link("Where its recording is played from."),
+    pdf_url=_link("Where its PDF is shown from."),
+    uploaded=(bool, Field(False, description="Removing it deletes its file. For the owner alone.")),
+)
+SearchPage = create_model(
+    "SearchPage",
+    moments=list_of(_model_of(answer.Moment, **_MOMENT_LINKS)),
+    truncated=bool,
+    searched=(tuple[int, int] | None, None),
+)
 
 
 class Heard(_Body):
     question: str
 
 
-class Source(_Body):
-    id: int
-    source: str
-    kind: Kind
-    state: State
-    language: str | None
-    duration: float | None
-    url: str | None
-    moment_url: str | None
-    """`url`, with `{seconds}` where a starting time goes."""
-    media_url: str | None
-    pdf_url: str | None
-    published: bool
-    corrections: int
-    """How many places in it have been corrected."""
-    uploaded: bool = False
-    """Removing it deletes its file. This and the rest are for the owner alone."""
-    warnings: list[str] = []
-    error: str | None = None
-    model: str | None = None
-
-
-class Word(_Body):
+class PageWord(_Body):
     text: str
     start: float | None = None
     end: float | None = None
@@ -225,13 +176,13 @@ class Word(_Body):
     """The recogniser was unsure of it, and nobody has corrected or confirmed it."""
 
 
-class Transcript(_Body):
+class PageTranscript(_Body):
     language: str | None
     duration: float | None
-    words: list[Word]
+    words: list[PageWord]
 
 
-class Job(_Body):
+class UploadJob(_Body):
     id: int
     name: str
     state: JobState

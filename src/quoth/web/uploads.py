@@ -14,9 +14,9 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from quoth.errors import UsageError
-from quoth.ingest.discovery import SUFFIXES
-from quoth.sources.audio import MEDIA_SUFFIXES
-from quoth.sources.transcripts import CAPTION_SUFFIXES
+from quoth.formats.media.audio import MEDIA_SUFFIXES
+from quoth.formats.transcripts import CAPTION_SUFFIXES
+from quoth.ingest.discover import SUFFIXES
 from quoth.web.limits import FILE_NAME_BYTES
 
 _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*]')

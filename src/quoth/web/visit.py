@@ -7,9 +7,9 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 
 from quoth.errors import UnknownSourceError
+from quoth.formats.media.playable import Playables
 from quoth.library import Library
-from quoth.source import Source
-from quoth.sources.playable import Playables
+from quoth.view import View
 from quoth.web.access import Access, Role
 from quoth.web.intake import Intake
 from quoth.web.lanes import Lanes
@@ -28,8 +28,10 @@ class Site:
         self.uploads = Uploads(library.folder)
         self.intake = Intake(library, self.uploads, model, language)
         self.playables = Playables(library.folder / "cache" / "playable")
+        self.views = {Role.OWNER: library.everything, Role.CLASS: library.published}
         self.listings = {
-            role: Listing(library, self.uploads, published_only=role is not Role.OWNER) for role in Role
+            role: Listing(view, self.uploads if role is Role.OWNER else None)
+            for role, view in self.views.items()
         }
         self.lanes = Lanes()
 
@@ -44,39 +46,40 @@ class Visit:
     role: Role
 
     @property
-    def published_only(self) -> bool:
-        return self.role is not Role.OWNER
-
-    @property
-    def library(self) -> Library:
-        return self.site.library
+    def view(self) -> View:
+        """To a class, a source that is not published is one that does not exist."""
+        return self.site.views[self.role]
 
     @property
     def listing(self) -> Listing:
         return self.site.listings[self.role]
-
-    def source(self, source_id: int) -> Source:
-        """To a class, a source that is not published is one that does not exist."""
-        return self.library.source(source_id, published_only=self.published_only)
 
     def with_links(self, found: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Answers or moments, with the addresses at which they can be played or seen."""
         for each in found:
             if "source_id" in each:  # A table's rows have none.
                 with suppress(UnknownSourceError):  # It was removed a moment ago.
-                    each |= moment_links(self.source(each["source_id"]), each["start"], each.get("page"))
+                    each |= moment_links(self.view.source(each["source_id"]), each["start"], each.get("page"))
         return found
+
+
+class OwnerVisit(Visit):
+    """Only the owner's routes are handed the library itself."""
+
+    @property
+    def library(self) -> Library:
+        return self.site.library
 
 
 async def _anyone(request: Request) -> Visit:
     return Visit(request.app.state.site, request, request.state.role)
 
 
-async def _owner(request: Request) -> Visit:
+async def _owner(request: Request) -> OwnerVisit:
     if request.state.role is not Role.OWNER:
         raise HTTPException(403, "Only the library's owner can do this.")
-    return await _anyone(request)
+    return OwnerVisit(request.app.state.site, request, request.state.role)
 
 
 Visitor = Annotated[Visit, Depends(_anyone)]
-Owner = Annotated[Visit, Depends(_owner)]
+Owner = Annotated[OwnerVisit, Depends(_owner)]

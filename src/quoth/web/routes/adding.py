@@ -16,9 +16,9 @@ _BODY = {"required": True, "content": {"multipart/form-data": {"schema": _FORM}}
 router = APIRouter(tags=["adding"])
 
 
-def _described(job: Job) -> schemas.Job:
+def _described(job: Job) -> schemas.UploadJob:
     step = job.step if job.state == "working" else None
-    return schemas.Job(
+    return schemas.UploadJob(
         id=job.id,
         name=job.upload.main.name,
         state=job.state,
@@ -30,7 +30,7 @@ def _described(job: Job) -> schemas.Job:
 
 
 @router.post("/uploads", status_code=202, openapi_extra={"requestBody": _BODY})
-async def upload(visit: Owner) -> list[schemas.Job]:
+async def upload(visit: Owner) -> list[schemas.UploadJob]:
     """Store files and start adding them. There is one job for each source that they make."""
     uploads, intake = visit.site.uploads, visit.site.intake
     if sum(job.is_active for job in intake.jobs()) >= limits.UPLOADS_WAITING:
@@ -45,7 +45,7 @@ async def upload(visit: Owner) -> list[schemas.Job]:
 
 
 @router.get("/jobs")
-async def list_jobs(visit: Owner) -> list[schemas.Job]:
+async def list_jobs(visit: Owner) -> list[schemas.UploadJob]:
     """The uploads that are under way, and the latest that have finished."""
     return [_described(job) for job in visit.site.intake.jobs()]
 

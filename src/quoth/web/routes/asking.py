@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 
-from quoth import replies
 from quoth.web import schemas
 from quoth.web.visit import Visitor
 
@@ -19,13 +18,12 @@ async def ask(asked: schemas.Question, visit: Visitor) -> dict[str, Any]:
     """Answer with quotes and their moments, or with rows from the tables."""
 
     def answer() -> dict[str, Any]:
-        reply = visit.library.ask(
+        reply = visit.view.ask(
             asked.question,
             within=asked.sources,
             top=asked.top,
             now=asked.now and asked.now.replace(tzinfo=None),
             language=asked.language,
-            published_only=visit.published_only,
         ).to_json()
         return reply | {"answers": visit.with_links(reply["answers"])}
 
@@ -38,19 +36,17 @@ async def hear(visit: Visitor, language: Annotated[str | None, Query(max_length=
     sound = BytesIO(await visit.request.body())
     question = await visit.site.lanes.hearing.run(
         visit.request,
-        lambda: visit.library.hear(sound, language=language, published_only=visit.published_only),
+        lambda: visit.view.hear(sound, language=language),
     )
     return schemas.Heard(question=question)
 
 
-@router.post("/search", response_model=schemas.Found, response_model_exclude_unset=True)
+@router.post("/search", response_model=schemas.SearchPage, response_model_exclude_unset=True)
 async def search(asked: schemas.Search, visit: Visitor) -> dict[str, Any]:
     """The moments at which words, or a "quoted phrase", were said or shown, in the order of the course."""
 
     def find() -> dict[str, Any]:
-        found = replies.found(
-            visit.library, asked.words, asked.sources, asked.limit, published_only=visit.published_only
-        )
+        found = visit.view.search_page(asked.words, asked.sources, asked.limit)
         return found | {"moments": visit.with_links(found["moments"])}
 
     return await visit.site.lanes.asking.run(visit.request, find)

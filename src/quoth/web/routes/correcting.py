@@ -30,7 +30,7 @@ async def replace(asked: schemas.Replacement, visit: Owner) -> dict[str, Any]:
     )
 
 
-@router.get("/corrections", response_model=list[schemas.Correction])
+@router.get("/corrections", response_model=schemas.list_of(schemas.Correction))
 async def list_corrections(visit: Owner) -> list[dict[str, Any]]:
     """Every edit and replacement, oldest first."""
     return await visit.site.lanes.correcting.run(
@@ -44,7 +44,7 @@ async def undo(correction_id: Annotated[int, Path(ge=1)], visit: Owner) -> None:
     await visit.site.lanes.correcting.run(visit.request, lambda: visit.library.undo(correction_id))
 
 
-@router.get("/suggestions", response_model=list[schemas.Suggestion])
+@router.get("/suggestions", response_model=schemas.list_of(schemas.Suggestion))
 async def list_suggestions(visit: Owner) -> list[dict[str, Any]]:
     """Replacements that the course's own vocabulary suggests. None is made until it is asked for."""
     return await visit.site.lanes.suggesting.run(

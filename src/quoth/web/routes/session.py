@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from quoth.ingest.discovery import SUFFIXES
-from quoth.library import LONGEST_QUESTION, LONGEST_SPOKEN_QUESTION_S
+from quoth.ingest.discover import SUFFIXES
+from quoth.view import MAX_QUESTION_CHARACTERS, MAX_SPOKEN_QUESTION_S
 from quoth.web import limits, schemas
 from quoth.web.access import Role, cookie_name
 from quoth.web.visit import Visitor
@@ -24,8 +24,8 @@ async def get_session(visit: Visitor) -> schemas.Session:
         protected=bool(tokens),
         class_token=tokens.get(Role.CLASS) if visit.role is Role.OWNER else None,
         limits=schemas.Limits(
-            question_characters=LONGEST_QUESTION,
-            spoken_seconds=LONGEST_SPOKEN_QUESTION_S,
+            question_characters=MAX_QUESTION_CHARACTERS,
+            spoken_seconds=MAX_SPOKEN_QUESTION_S,
             upload_bytes=limits.UPLOAD_BYTES,
             suffixes=sorted(SUFFIXES),
         ),

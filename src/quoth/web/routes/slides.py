@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi import Path as InPath
 from fastapi.responses import FileResponse
 
-from quoth.sources.slides import LIMIT_PAGES
+from quoth.formats.documents.slides import MAX_PAGES
 from quoth.web.links import pdf_url
 from quoth.web.visit import Visit, Visitor
 
@@ -15,7 +15,7 @@ router = APIRouter(prefix="/sources", tags=["sources"])
 
 
 def _pdf(visit: Visit, source_id: int) -> Path:
-    source = visit.source(source_id)
+    source = visit.view.source(source_id)
     if not pdf_url(source):
         raise HTTPException(404, "This source has no PDF here.")
     return source.path
@@ -36,12 +36,12 @@ def get_pdf(source_id: int, visit: Visitor) -> FileResponse:
     "/{source_id}/pages/{page}", response_class=Response, responses={200: {"content": {"image/png": {}}}}
 )
 async def get_page(
-    source_id: int, page: Annotated[int, InPath(ge=1, le=LIMIT_PAGES)], visit: Visitor
+    source_id: int, page: Annotated[int, InPath(ge=1, le=MAX_PAGES)], visit: Visitor
 ) -> Response:
     """A picture of a page of a PDF, from 1."""
 
     def draw() -> bytes:
-        from quoth.sources.slides_pdf import draw_page
+        from quoth.formats.documents.pdf import draw_page
 
         try:
             with _pdf(visit, source_id).open("rb") as file:

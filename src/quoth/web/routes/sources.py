@@ -9,8 +9,8 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
-from quoth.source import Source, State
-from quoth.transcript import Word
+from quoth.types.source import Source, State
+from quoth.types.transcript import Word
 from quoth.web import schemas
 from quoth.web.links import media_url
 from quoth.web.visit import Owner, Visit, Visitor
@@ -27,7 +27,7 @@ router = APIRouter(prefix="/sources", tags=["sources"])
 
 
 def _finished(visit: Visit, source_id: int) -> Source:
-    source = visit.source(source_id)
+    source = visit.view.source(source_id)
     if source.state is not State.READY:
         raise HTTPException(422, f"{source.name} has no transcript: it is {source.state}.")
     return source
@@ -39,7 +39,11 @@ def _word(word: Word) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-@router.get("", response_model=list[schemas.Source], responses={304: {"description": "Nothing has changed"}})
+@router.get(
+    "",
+    response_model=schemas.list_of(schemas.Source),
+    responses={304: {"description": "Nothing has changed"}},
+)
 async def list_sources(visit: Visitor) -> Response:
     """Every source, by name. A class gets those that are published. Send its ETag as If-None-Match."""
     body, etag = await visit.site.lanes.listing.run(visit.request, visit.listing.current)
@@ -61,17 +65,17 @@ def change_source(source_id: int, change: schemas.SourceChange, visit: Owner) ->
         visit.library.link(source_id, change.url)
     if change.published is not None:
         visit.library.publish(source_id, change.published)
-    return visit.listing.describe(visit.source(source_id))
+    return visit.listing.describe(visit.view.source(source_id))
 
 
 @router.delete("/{source_id}", status_code=204)
 def remove_source(source_id: int, visit: Owner) -> None:
     """Take a source out of the library. Its file is deleted only if it was uploaded."""
-    visit.site.intake.remove(visit.source(source_id).path)
+    visit.site.intake.remove(visit.view.source(source_id).path)
     visit.site.prune_copies()
 
 
-@router.get("/{source_id}/transcript", response_model=schemas.Transcript)
+@router.get("/{source_id}/transcript", response_model=schemas.PageTranscript)
 async def get_transcript(
     source_id: int,
     visit: Visitor,
@@ -80,7 +84,7 @@ async def get_transcript(
     """A source's words. A moment's `words` are positions in this list."""
 
     def read() -> str:
-        transcript = visit.library.transcript(_finished(visit, source_id), on_screen=on_screen)
+        transcript = visit.view.transcript(_finished(visit, source_id), on_screen=on_screen)
         words = [_word(word) for word in transcript.words]
         # Written here: checking ten thousand words in the event loop would hold up every other request.
         body = {"language": transcript.language, "duration": transcript.duration, "words": words}
@@ -101,7 +105,7 @@ async def export_transcript(source_id: int, visit: Visitor, format: Format = "vt
         source = _finished(visit, source_id)
         name = quote(f"{PurePosixPath(source.name).stem}.{format}")
         return Response(
-            visit.library.export(source, format),
+            visit.view.export(source, format),
             headers={"Content-Disposition": f"attachment; filename*=utf-8''{name}"},
             media_type=_EXPORTS[format],
         )
@@ -117,7 +121,7 @@ async def get_media(
     sound_only: Annotated[bool, Query(description="Plain MP3, for a browser that refuses the rest.")] = False,
 ) -> FileResponse:
     """The recording, with ranges. One that browsers cannot play is converted at the first request."""
-    source = await run_in_threadpool(visit.source, source_id)
+    source = await run_in_threadpool(visit.view.source, source_id)
     if not await run_in_threadpool(media_url, source):
         raise HTTPException(404, "This source has no recording here.")
     playables = visit.site.playables

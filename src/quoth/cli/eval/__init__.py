@@ -1,0 +1,1 @@
+"""The `quoth eval` commands."""

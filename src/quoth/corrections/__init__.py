@@ -1,0 +1,1 @@
+"""Correcting a transcript's words, and finding those that need it."""

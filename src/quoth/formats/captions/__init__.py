@@ -1,0 +1,1 @@
+"""Captions and timed transcripts, read and written."""

@@ -1,0 +1,36 @@
+"""Answering with a MatchLSTM that a user has trained, in place of the default reader."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quoth.errors import ModelError
+from quoth.lectures.matchlstm import require_torch
+from quoth.lectures.model_sets import ENGLISH, ModelSet
+from quoth.lectures.read.choosing import Chosen
+from quoth.lectures.read.windows import Window
+
+if TYPE_CHECKING:
+    from quoth.lectures.matchlstm.reader import Reader
+
+
+def read_with(
+    path: Path, question: str, windows: Sequence[Window], model_set: ModelSet
+) -> tuple[bool, list[Chosen]]:
+    """Whether any window answers the question, and each one's answer, the most relevant first."""
+    if not path.is_file():
+        raise ModelError(f"There is no reader {path}. `quoth train reader` makes one.")
+    reader = _load(path, path.stat().st_mtime_ns)
+    if reader.vectors.model_set is ENGLISH and model_set is not ENGLISH:
+        raise ModelError(f"{path} reads only English. Limit the question to English sources with --in.")
+    covered, readings = reader.answer(question, windows)
+    return covered, [Chosen(r.answer.source_id, r.answer.words, round(r.confidence, 3)) for r in readings]
+
+
+@lru_cache(1)
+def _load(path: Path, _modified: int) -> "Reader":
+    require_torch()
+    from quoth.lectures.matchlstm.reader import Reader
+
+    return Reader.load(path)

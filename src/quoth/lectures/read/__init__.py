@@ -1,0 +1,1 @@
+"""From passages to scored spans, and the choice among them."""

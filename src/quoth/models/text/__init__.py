@@ -1,0 +1,1 @@
+"""BERT-like text models: embedders, rerankers and readers."""

@@ -1,0 +1,1 @@
+"""Reading the slides off a video's picture. Needs the `ocr` extra."""

@@ -1,0 +1,1 @@
+"""Biasing recognition towards a course's own words."""

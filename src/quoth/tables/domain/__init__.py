@@ -1,0 +1,1 @@
+"""Domain files: relations and patterns that a user writes or fits."""

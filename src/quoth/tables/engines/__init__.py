@@ -1,0 +1,1 @@
+"""Entailment engines, which find the relations that a question asks for."""

@@ -1,0 +1,1 @@
+"""From a tagged question to a query."""

@@ -1,0 +1,1 @@
+"""What the columns of the sheets hold, and how they join."""

@@ -1,0 +1,34 @@
+"""The days of the week that a cell names."""
+
+import re
+from functools import cache
+
+from quoth.tables import LANGUAGES
+from quoth.tables.tag.lexicon import phrases, vocabulary_file
+from quoth.tables.tag.words import plain
+from quoth.types.sheet import Cell
+
+
+@cache
+def _numbers() -> dict[str, int]:
+    """Monday is 0, in any of the languages."""
+    return {
+        word: number
+        for language in reversed(LANGUAGES)
+        for number, names in enumerate(phrases(vocabulary_file(language)["calendar"]["weekdays"]))
+        for word in names
+    }
+
+
+def weekdays_in(cell: Cell) -> set[int]:
+    """The days of `Monday`, `Mon, Wed` or `Mon-Fri`; none if the cell says anything else."""
+    text = plain(str(cell))
+    words = [word for word in re.findall(r"\w+", text) if word not in ("and", "to", "e", "und", "y")]
+    days = [_numbers().get(word, _numbers().get(word.removesuffix("s"), -1)) for word in words]
+    if text in ("daily", "every day"):
+        return set(range(7))
+    if not days or -1 in days:
+        return {"weekdays": {0, 1, 2, 3, 4}, "weekends": {5, 6}}.get(text, set())
+    if len(days) == 2 and re.search(r"[-–]| to ", text):
+        return {(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7 + 1)}
+    return set(days)

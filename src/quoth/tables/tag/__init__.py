@@ -1,0 +1,1 @@
+"""Finding the values, dates and operators that a question mentions."""
