@@ -19,7 +19,7 @@ from quoth import Library
 COUNTING = """
 import os
 from quoth.cli import main
-from quoth.speech.decoding import Row
+from quoth.speech.whisper.decoding import Row
 decode = Row.decode
 Row.decode = lambda *arguments: (os.write(1, b"WINDOW\\n"), decode(*arguments))[1]
 main()

@@ -5,6 +5,7 @@ import pytest
 from caption_files import srt
 from hypothesis import settings
 from recordings import SILENCE, ffmpeg, joined, speak
+from shelves import filled
 
 from quoth import Library
 
@@ -78,6 +79,11 @@ def one_torch_thread():
 def library(tmp_path):
     with Library(tmp_path / "library") as opened:
         yield opened
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    yield from filled(tmp_path)
 
 
 @pytest.fixture

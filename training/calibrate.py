@@ -17,7 +17,7 @@ from examples import ANSWERS_AT, gold_overlap
 from quoth import Library
 from quoth.lectures.answer import Lectures
 from quoth.lectures.model_sets import MODEL_SETS, WEIGHTS
-from quoth.lectures.read.choosing import LEAD_IN_WORDS, Calibration, features, probability, ranked
+from quoth.lectures.read.choosing import LEAD_IN_WORDS, Calibration, probability, ranked, span_features
 from quoth.store import Store
 
 ANSWERABLE_DECLINED = 0.085
@@ -47,7 +47,7 @@ def fit_mixing(rows):
         if len(f1 := f1[f1.max(axis=1) >= ANSWERS_AT]):
             among = gold_overlap(np.column_stack([found.sources, found.words]), found.sources, found.words)
             target = torch.tensor(SHARPNESS * f1).double().softmax(1).mean(0)
-            cases.append((torch.tensor(features(found, among)).double(), target))
+            cases.append((torch.tensor(span_features(found, among)).double(), target))
     scores, targets = (
         torch.nn.utils.rnn.pad_sequence(each, batch_first=True) for each in zip(*cases, strict=True)
     )

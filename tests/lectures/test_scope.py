@@ -45,15 +45,15 @@ def test_a_pattern_picks_folders_and_recordings(pattern, expected):
     ],
 )
 def test_a_question_can_name_its_lecture(question, rest, expected):
-    assert mentioned(question, lambda: COURSE) == (rest, expected)
+    assert mentioned(question, COURSE) == (rest, expected)
 
 
 def test_files_that_only_begin_with_a_number_are_lectures():
-    assert mentioned("poles in lecture 2", lambda: sources("01-intro.mp4", "02-poles.mp4"))[1] == [1]
+    assert mentioned("poles in lecture 2", sources("01-intro.mp4", "02-poles.mp4"))[1] == [1]
 
 
 def test_dates_ids_and_inner_numbers_are_not_lecture_numbers():
     course = sources(
         "video1234567.mp4", "Lecture 2024-03-01.mp4", "lecture1/video2.mp4", "Lecture - 2.mp4", "02-poles.mp4"
     )
-    assert mentioned("poles in lecture 2", lambda: course)[1] == [3, 4]
+    assert mentioned("poles in lecture 2", course)[1] == [3, 4]

@@ -135,7 +135,7 @@ def test_a_playlist_opens_nothing(course):
 def test_reading_prints_nothing_and_opens_no_socket(course):
     script = """import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
-from quoth.ingest.screen import read_screen
+from quoth.ocr.video import read_screen
 assert read_screen(sys.argv[1]).words"""
     path = filmed(course / "slides.mp4", [(2, FILTERS)], "-r", 5, *H264)
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True)

@@ -15,7 +15,7 @@ TESTS = "Test,Marker,Weight\nMidterm,Ada Example,20\nResit,Ben Sample,5\nViva,Be
 
 
 def run(shelf, *arguments):
-    return CliRunner().invoke(app, [*map(str, arguments), "--library", str(shelf.database.folder)])
+    return CliRunner().invoke(app, [*map(str, arguments), "--library", str(shelf.store.folder)])
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_an_error_names_its_line(shelf, body, message):
     shelf.write("tests.csv", TESTS)
     with pytest.raises(SourceError, match=message):
         shelf.write("d.toml", f"# Tests\n{body}\n")
-    assert not shelf.database.query("SELECT 1 FROM domain_files")
+    assert not shelf.store.query("SELECT 1 FROM domain_files")
 
 
 def test_patterns_columns_and_operators_can_be_written(shelf):

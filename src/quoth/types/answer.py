@@ -31,6 +31,8 @@ class Moment(Record):
     """A few of the words that come before it."""
     after: str = ""
     """A few of the words that follow it."""
+    heading: str | None = field(default=None, metadata=OPTIONAL)
+    """The heading that it stands under, in a document."""
     page: int | None = field(default=None, metadata=OPTIONAL)
     """The page or slide, from 1, in a file that has them."""
     on_screen: bool = field(default=False, metadata=OPTIONAL)
@@ -40,6 +42,8 @@ class Moment(Record):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Quote(Moment):
     """A moment offered as an answer."""
+
+    leading = ("kind",)
 
     kind: Literal["quote"] = field(default="quote", repr=False)
     confidence: float
@@ -74,7 +78,7 @@ class TableAnswer(Record):
 class Reply(Record):
     """The response to one question."""
 
-    derived = ("outcome",)
+    leading = ("question", "answered", "outcome")
 
     question: str
     """What was typed or heard."""

@@ -13,8 +13,8 @@ class Record:
     """A dataclass that scripts and the servers send as JSON. A field's metadata may give it another `key`."""
 
     __slots__ = ()
-    derived: ClassVar[tuple[str, ...]] = ()
-    """Properties that JSON has beside the fields."""
+    leading: ClassVar[tuple[str, ...]] = ()
+    """The fields and properties with which its JSON begins."""
 
     if TYPE_CHECKING:
         __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
@@ -26,12 +26,11 @@ class Record:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints and the HTTP API returns, as dictionaries, lists and plain values."""
-        values = {
+        values = {name: getattr(self, name) for name in self.leading} | {
             key: value
             for key, each in self.json_fields().items()
             if (value := getattr(self, each.name)) != each.default or "optional" not in each.metadata
         }
-        values |= {name: getattr(self, name) for name in self.derived}
         return {key: _plain(value) for key, value in values.items()}
 
 

@@ -33,7 +33,7 @@ def loudness(samples):
 
 
 def test_the_suffixes_are_known_without_loading_ffmpeg():
-    code = "import sys, quoth.sources.audio; sys.exit('av' in sys.modules)"
+    code = "import sys, quoth.formats.media.audio; sys.exit('av' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

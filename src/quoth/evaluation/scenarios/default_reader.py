@@ -18,7 +18,7 @@ SHORTLIST = 4
 
 class DefaultReader:
     def __init__(self, model_set: ModelSet) -> None:
-        self._suite = model_set
+        self._model_set = model_set
         # Scenarios ask for the same text many times.
         self._embed = cache(lambda text: model_set.model("embedder").embed([text])[0])
         self._rerank = cache(lambda question, text: model_set.model("reranker").encode(question, text).score)
@@ -29,8 +29,10 @@ class DefaultReader:
 
     def select(self, question: str, passages: Sequence[Window]) -> Reading:
         """The answer in the passage that the reranker prefers, of those nearest to the question."""
-        asked = self._embed(self._suite.question_prefix + question)
-        nearest = sorted(passages, key=lambda p: -self._embed(self._suite.passage_prefix + p.text) @ asked)
+        asked = self._embed(self._model_set.question_prefix + question)
+        nearest = sorted(
+            passages, key=lambda p: -self._embed(self._model_set.passage_prefix + p.text) @ asked
+        )
         return self._remembered(
             question, max(nearest[:SHORTLIST], key=lambda p: self._rerank(question, p.text))
         )
@@ -47,10 +49,10 @@ class DefaultReader:
         for window in windows:
             place = window.source_id, window.words.start, window.words.stop
             reranked = self._rerank(question, window.text) if len(windows) > 1 else 0
-            runs, logits = reading.read(question, window, self._suite.model("reader"))
+            runs, logits = reading.read(question, window, self._model_set.model("reader"))
             parts.append(reading.candidates(runs, logits, [place], np.array([[reranked, 0]], np.float32), ()))
         candidates = choosing.Candidates.joined(parts)
-        row, _ = next(choosing.ranked(candidates, choosing.calibration(self._suite.name).weights))
+        row, _ = next(choosing.ranked(candidates, choosing.calibration(self._model_set.name).weights))
         logits = candidates.scores[:, 0]
         total = np.logaddexp.reduce(logits, initial=0)  # No answer at all has a logit of 0.
         answer = Stretch(passage.source_id, range(*candidates.words[row].tolist()))

@@ -34,7 +34,7 @@ class Reader:
     def load(cls, path: Path) -> Self:
         weights, record = saving.load(path)
         try:
-            vectors = WordVectors(MODEL_SETS[record["model_set"]])
+            vectors = WordVectors(MODEL_SETS[record["suite"]])
             network = MatchLSTM(vectors.width, record["hidden"])
             network.load_state_dict(weights)
         except (KeyError, RuntimeError) as error:

@@ -129,7 +129,7 @@ class Training:
         weights = dict(network.state_dict())
         if self.best is self.epochs[-1]:
             shape = {
-                "model_set": self._reader.vectors.model_set.name,
+                "suite": self._reader.vectors.model_set.name,
                 "hidden": network.preprocessing.hidden_size,
             }
             saving.save(self._output, weights, shape | {"job": self._job, "epoch": self.best.number})
