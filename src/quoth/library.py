@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from urllib.parse import urlsplit
 
 from quoth.errors import LibraryError, UsageError
@@ -23,8 +24,9 @@ from quoth.view import AnyPath, View
 if TYPE_CHECKING:
     from quoth.corrections.corrector import Corrector
     from quoth.formats.media.audio import Samples
-    from quoth.ingest.adding import Adding
+    from quoth.ingest.discover import Found
 
+_Result = TypeVar("_Result")
 SETTLE_S = 10
 """A copy over a network can stall for seconds, so a watched file must be still for this long."""
 
@@ -100,7 +102,7 @@ class Library:
         settings = Settings(
             model, language_code(language), exact, encoding, slides, background, cluster, multilingual
         )
-        return self._adding(settings).run(discover(map(Path, paths), settings.language))
+        return self._add(settings, discover(map(Path, paths), settings.language))
 
     def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:
         """Add now and whenever files change, yielding a report each time. It never ends by itself.
@@ -114,9 +116,7 @@ class Library:
 
         options["language"] = language_code(options.get("language"))
         settings = Settings(**options)
-        return watch(
-            [*map(Path, paths)], settings.language, lambda found: self._adding(settings).run(found), settle_s
-        )
+        return watch([*map(Path, paths)], settings.language, partial(self._add, settings), settle_s)
 
     def check(self, *, models: bool = True) -> CheckReport:
         """Verify the library, and make again whatever is derived and wrong.
@@ -126,7 +126,7 @@ class Library:
         """
         from quoth.ingest.check import Checking
 
-        return Checking(self._store).run(models)
+        return self._indexed(Checking(self._store).run(models))
 
     def ask(
         self,
@@ -256,10 +256,11 @@ class Library:
         Args:
             source: A `Source`, its id or its file's name.
         """
-        from quoth.ingest.shelf import Shelf
+        from quoth.ingest.apply import apply
+        from quoth.ingest.diff import Remove
 
         found = self.source(source)
-        Shelf(self._store, self.tables).remove(found)
+        apply(self._store, [Remove(found)])
         return found
 
     def publish(self, source: SourceRef | Iterable[SourceRef], published: bool = True) -> None:
@@ -297,7 +298,7 @@ class Library:
             expected: The old words as the caller saw them. If they differ now, that is a `ConflictError`.
         """
         found = self.everything.transcribed(source)
-        return self._corrector().correct(found, range(first_word, end_word), text, expected)
+        return self._indexed(self._corrector().correct(found, range(first_word, end_word), text, expected))
 
     def replace(
         self,
@@ -318,7 +319,8 @@ class Library:
             preview: Say what would change, and change nothing.
         """
         places = None if only is None else set(only)
-        return self._corrector().replace(self._correctable(within), old, new, places, preview)
+        made = self._corrector().replace(self._correctable(within), old, new, places, preview)
+        return made if preview else self._indexed(made)
 
     def corrections(self) -> list[Correction]:
         """Every correction that has been made and not undone, oldest first."""
@@ -330,7 +332,7 @@ class Library:
         Args:
             correction_id: Its `id`. By default, the last one made.
         """
-        return self._corrector().undo(correction_id)
+        return self._indexed(self._corrector().undo(correction_id))
 
     def suggestions(self, within: Scope = None) -> list[Suggestion]:
         """Words that were probably misheard, going by the rest of the course. Nothing is changed.
@@ -374,10 +376,17 @@ class Library:
         _, speech = self._visible.corpus(within).quotable().by_slides()
         return self._store.sources.some(speech.ids)
 
-    def _adding(self, settings: Settings) -> "Adding":
+    def _add(self, settings: Settings, found: "Found") -> AddReport:
         from quoth.ingest.adding import Adding
 
-        return Adding(self._store, self.tables, settings)
+        return self._indexed(Adding(self._store, self.tables, settings).run(found))
+
+    def _indexed(self, result: _Result) -> _Result:
+        """The last step of every call that changes vectors: bring the approximate index up to them."""
+        from quoth.lectures.index import sharding
+
+        sharding.update(self._store)
+        return result
 
     def _corrector(self) -> "Corrector":
         from quoth.corrections.corrector import Corrector

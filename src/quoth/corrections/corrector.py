@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from quoth.corrections.replace import may_hold, rewrites
 from quoth.errors import ConflictError, UsageError
-from quoth.lectures.index import sharding
 from quoth.lectures.index.indexer import Indexed, Indexer
 from quoth.lectures.index.revising import Revised, Rewrite, places_of
 from quoth.store import Store
@@ -155,15 +154,11 @@ class Corrector:
             for each in indexed:
                 self._indexer.store(each)
             self._store.corrections.delete(correction.id or 0)
-        sharding.update(self._store)
         return correction
 
     def _corrected(self, correction_id: int | None = None) -> list[Source]:
         """The sources that one correction changed, or any, in the order of their names."""
-        sources = filter(
-            None, map(self._store.sources.get, self._store.corrections.corrected_sources(correction_id))
-        )
-        return sorted(sources, key=lambda source: (source.name, source.id))
+        return self._store.sources.some(self._store.corrections.corrected_sources(correction_id))
 
     def _changes(self, sources: Iterable[Source]) -> dict[int, list[Change]]:
         """By correction: those in these sources, and those in sources that were removed."""
@@ -235,5 +230,4 @@ class Corrector:
             self._store.corrections.insert(self._store.corrections.next_id(), correction.old, correction.new)
             for each in indexed:
                 self._indexer.store(each)
-        sharding.update(self._store)
         return correction

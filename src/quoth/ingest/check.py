@@ -8,7 +8,6 @@ import numpy as np
 from quoth import progress
 from quoth.errors import LibraryError
 from quoth.language.terms import terms
-from quoth.lectures.index import sharding
 from quoth.lectures.index.indexer import Indexer
 from quoth.lectures.index.revising import Revised
 from quoth.lectures.model_sets import model_set_for
@@ -94,7 +93,6 @@ class Checking:
                 self._repaired.append(
                     f"The index file {shard.file} was damaged or gone, and was built again."
                 )
-        sharding.update(self._store)
 
     def _has_rows(self, source: Source) -> bool:
         return source.kind is not Kind.TABLE or integrity.has_all_rows(self._store, source.id)

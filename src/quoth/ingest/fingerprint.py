@@ -1,16 +1,15 @@
 """Telling whether a file has changed: quickly by its stamp, and surely by its digest."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from quoth.errors import SourceError
 from quoth.ingest.discover import Item
 from quoth.store.sources import Fingerprint
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(NamedTuple):
     """An item as it is on disk now."""
 
     item: Item

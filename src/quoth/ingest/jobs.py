@@ -1,12 +1,10 @@
-"""The slow work on a file, which needs no library: so it is the same in this process and on a cluster."""
+"""The slow work on a source. It needs no library, so it runs the same way here and on a cluster."""
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass
-from enum import Enum, auto
 from itertools import groupby
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple
 
 from quoth.errors import SourceError
 from quoth.formats.documents.slides import read_slides
@@ -15,7 +13,9 @@ from quoth.ingest.fingerprint import Version
 from quoth.ingest.languages import language_of
 from quoth.ingest.settings import Settings
 from quoth.lectures.index.indexer import Held, Vectors
+from quoth.lectures.index.passages import slide_changes
 from quoth.lectures.index.sentences import split
+from quoth.lectures.model_sets import ModelSet
 from quoth.ocr import video
 from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL
@@ -23,37 +23,15 @@ from quoth.speech.resume import Journal
 from quoth.types.source import Kind, Source
 from quoth.types.transcript import Sentence, Transcript
 
-if TYPE_CHECKING:
-    from quoth.speech.recogniser import Recogniser
-
-
-class Work(Enum):
-    READ = auto()
-    """Captions, text or a slide file."""
-    SCREEN = auto()
-    HEAR = auto()
-    EMBED = auto()
-    """Words that the library has, with the multilingual model."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Job:
-    work: Work
-    source: Source
-    version: Version | None
-    """Of the file to read, if there is one."""
-    held: Held
-    usual_language: str | None = None
-    lexicon: Lexicon | None = None
-
 
 class Prepared(NamedTuple):
+    """What a job gives, ready to be stored."""
+
     transcript: Transcript
     language: str | None
     """None if it takes the course's usual language to decide, and the job had none."""
     sentences: list[Sentence]
-    vectors: Vectors | None = None
-    """What a cluster has embedded. The indexer embeds the rest as it stores them."""
+    vectors: Vectors
 
 
 class WorkerError(SourceError):
@@ -63,59 +41,94 @@ class WorkerError(SourceError):
 Outcome = Prepared | SourceError
 
 
-class Workers(Protocol):
-    def prepare(
-        self, jobs: Iterable[Job], count: int, journal: Journal | None = None
-    ) -> Generator[tuple[Job, Outcome]]:
-        """Each job's outcome, as soon as it is known. `count` is how many there are, at most."""
+@dataclass(frozen=True, eq=False)
+class FileJob:
+    """A job that gets words out of a file."""
 
+    source: Source
+    held: Held
+    version: Version
+    usual_language: str | None
 
-class LocalWorker:
-    """This process, with all of its cores."""
-
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-
-    def prepare(
-        self, jobs: Iterable[Job], count: int, journal: Journal | None = None
-    ) -> Generator[tuple[Job, Outcome]]:
-        for lexicon, alike in groupby(jobs, lambda job: job.lexicon):
-            if lexicon is None:
-                yield from ((job, self._finished(job, self._read(job))) for job in alike)
-                continue
-            by_path: dict[Path, Job] = {job.source.path: job for job in alike}
-            heard = self._recogniser().transcribe(list(by_path), self._settings.language, journal, lexicon)
-            with closing(heard):
-                yield from ((by_path[path], self._finished(by_path[path], words)) for path, words in heard)
-
-    def _recogniser(self) -> "Recogniser":
-        from quoth.speech.recogniser import Recogniser
-
-        settings = self._settings
-        model = settings.model or DEFAULT_MODEL
-        return Recogniser(model, exact=settings.exact, background=settings.background)
-
-    def _read(self, job: Job) -> Transcript | SourceError:
-        if not job.version:
-            return Transcript(())
-        item = job.version.item
-        try:
-            if job.work is Work.SCREEN:
-                return video.read_screen(item.path)
-            if item.kind is Kind.SLIDES:
-                return read_slides(item.path)
-            return read_transcript(item.content, self._settings.encoding)
-        except SourceError as error:
-            return error
-
-    def _finished(self, job: Job, transcript: Transcript | SourceError) -> Outcome:
-        if isinstance(transcript, SourceError):
-            return transcript
-        kind = Kind.SLIDES if job.work is Work.SCREEN else job.source.kind
-        language = (
-            self._settings.language
-            or (transcript.language if job.work is Work.HEAR else None)
-            or language_of(transcript, kind, job.usual_language)
-        )
+    def finish(self, transcript: Transcript, kind: Kind, language: str | None) -> Prepared:
+        language = language or language_of(transcript, kind, self.usual_language)
         sentences = split(transcript.words, language) if transcript.words and language else []
-        return Prepared(transcript, language, sentences)
+        return Prepared(transcript, language, sentences, self.embed(sentences, language))
+
+    def embed(self, sentences: list[Sentence], language: str | None) -> Vectors:
+        return self.held._replace(sentences=sentences).embed(self.source.name, language)
+
+
+class ReadJob(FileJob):
+    """Captions, text or a document."""
+
+    def run(self, settings: Settings) -> Prepared:
+        file, kind = self.version.item.content, self.source.kind
+        words = read_slides(file) if kind is Kind.SLIDES else read_transcript(file, settings.encoding)
+        return self.finish(words, kind, settings.language)
+
+
+class ScreenJob(FileJob):
+    """The words that a video shows."""
+
+    def run(self, settings: Settings) -> Prepared:
+        return self.finish(video.read_screen(self.source.path), Kind.SLIDES, settings.language)
+
+    def embed(self, sentences: list[Sentence], language: str | None) -> Vectors:
+        # The speech is about to be cut again where these slides change.
+        speech, name = self.held._replace(slide_changes=slide_changes(sentences)), self.source.name
+        return Held(sentences).embed(name, language) | speech.embed(name, self.source.language)
+
+
+@dataclass(frozen=True, eq=False)
+class HearJob(FileJob):
+    """A recording without captions. Those that share a lexicon are heard together, to fill batches."""
+
+    lexicon: Lexicon
+
+    def heard(self, transcript: Transcript, language: str | None) -> Prepared:
+        return self.finish(transcript, Kind.RECORDING, language or transcript.language)
+
+
+@dataclass(frozen=True, eq=False)
+class EmbedJob:
+    """Words that the library has, with an embedder whose vectors they lack."""
+
+    source: Source
+    held: Held
+    model_set: ModelSet
+
+    def run(self, settings: Settings) -> Prepared:
+        return Prepared(Transcript(()), None, [], self.held.embed_with(self.source.name, [self.model_set]))
+
+
+IngestJob = ReadJob | ScreenJob | HearJob | EmbedJob
+
+
+def run_jobs(
+    settings: Settings, jobs: Iterable[IngestJob], count: int = 0, journal: Journal | None = None
+) -> Generator[tuple[IngestJob, Outcome]]:
+    """Each job's outcome, as soon as this process has it. `count` is for a cluster's progress bar."""
+    for lexicon, alike in groupby(jobs, lambda job: job.lexicon if isinstance(job, HearJob) else None):
+        recordings = {}
+        for job in alike:
+            if isinstance(job, HearJob):
+                recordings[job.source.path] = job
+            else:
+                yield job, _outcome(job, settings)
+        if recordings:
+            from quoth.speech.recogniser import Recogniser
+
+            model, language = settings.model or DEFAULT_MODEL, settings.language
+            recogniser = Recogniser(model, exact=settings.exact, background=settings.background)
+            with closing(recogniser.transcribe(list(recordings), language, journal, lexicon)) as heard:
+                for path, words in heard:
+                    job = recordings[path]
+                    yield job, words if isinstance(words, SourceError) else job.heard(words, language)
+
+
+def _outcome(job: ReadJob | ScreenJob | EmbedJob, settings: Settings) -> Outcome:
+    try:
+        return job.run(settings)
+    except SourceError as error:
+        return error

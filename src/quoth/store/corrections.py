@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from quoth.store.database import Database
@@ -105,13 +106,11 @@ class CorrectionStore:
                 (source.name, str(source.path), digest, source.id),
             )
 
-    def adopt(self, source: Source, digest: str) -> None:
+    def adopt(self, source_id: int, path: Path, digest: str) -> None:
         """Give a source the edits that were set aside from its file or its content."""
+        sql = "UPDATE edits SET source_id = ? WHERE source_id IS NULL AND (path = ? OR digest = ?)"
         with self._database.writing() as connection:
-            connection.execute(
-                "UPDATE edits SET source_id = ? WHERE source_id IS NULL AND (path = ? OR digest = ?)",
-                (source.id, str(source.path), digest),
-            )
+            connection.execute(sql, (source_id, str(path), digest))
 
     def aside(self) -> list[tuple[str, Edit]]:
         """The edits of removed sources, each with its source's name."""

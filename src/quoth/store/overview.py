@@ -1,7 +1,5 @@
 """What adding needs to know of a whole library, without listing its sources or reading their words."""
 
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 from quoth.store.database import Database
@@ -61,10 +59,3 @@ class Overview:
             GROUP BY language ORDER BY count(*) DESC, language LIMIT 1"""
         )
         return rows[0][0] if rows else None
-
-    def inside(self, folder: Path) -> list[int]:
-        """The sources in a folder and below it."""
-        name = str(folder).removesuffix(os.sep)
-        bounds = name + os.sep, name + chr(ord(os.sep) + 1)
-        rows = self._database.query("SELECT id FROM sources WHERE path >= ? AND path < ?", bounds)
-        return [source_id for (source_id,) in rows]

@@ -60,9 +60,8 @@ class PassageStore:
 
     def spans(self, source_id: int) -> list[range]:
         sql = "SELECT first_word, end_word FROM passages WHERE id >= ? AND id < ? ORDER BY id"
-        return [
-            range(*row) for row in self._database.query(sql, (first_id(source_id), first_id(source_id + 1)))
-        ]
+        rows = self._database.query(sql, (first_id(source_id), first_id(source_id + 1)))
+        return [range(*row) for row in rows]
 
     def terms(self, source_id: int) -> list[str]:
         """Each passage's, with a space between each two."""

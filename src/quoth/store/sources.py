@@ -23,6 +23,7 @@ _FIELDS = {
     "unplaced": "(SELECT count(*) FROM edits WHERE source_id = own.id AND first_word IS NULL AND text != '')",
 }
 _COLUMNS = ", ".join(_FIELDS.values())
+_FINGERPRINTS = "SELECT id, stamp, digest, iif(state = 'ready', NULL, awaited) FROM sources"
 
 
 class Fingerprint(NamedTuple):
@@ -30,6 +31,19 @@ class Fingerprint(NamedTuple):
     """The files' sizes and times, which spare reading them again."""
     digest: str | None
     """Of the content that the stored words or rows came from."""
+
+
+class Known(NamedTuple):
+    """A source, with the fingerprint of its stored content and, as JSON, of the file that it waits for."""
+
+    source: Source
+    stamp: str | None = None
+    digest: str | None = None
+    awaited: str | None = None
+
+    @property
+    def latest(self) -> Fingerprint:
+        return Fingerprint(*(json.loads(self.awaited) if self.awaited else (self.stamp, self.digest)))
 
 
 class Named(NamedTuple):
@@ -58,9 +72,8 @@ class SourceStore:
 
     def some(self, source_ids: Iterable[int]) -> list[Source]:
         """In the order of their names."""
-        return self._select(
-            "own.id IN (SELECT value FROM json_each(?))", json.dumps(list(map(int, source_ids)))
-        )
+        wanted = json.dumps(list(map(int, source_ids)))
+        return self._select("own.id IN (SELECT value FROM json_each(?))", wanted)
 
     def names(self) -> list[Named]:
         def read() -> list[Named]:
@@ -88,20 +101,14 @@ class SourceStore:
         found = self._select("own.path = ?1 OR own.relative_path = ?2", str(path), self._relative(path))
         return next((source for source in found if source.path == path), None)
 
-    def with_digest(self, digest: str) -> list[Source]:
-        # The plus keeps SQLite from choosing the index of `shown_in`, in which nearly every row is null.
-        return self._select("own.digest = ? AND +own.shown_in IS NULL", digest)
+    def known(self) -> list[Known]:
+        with self._database.reading():
+            rows = {row[0]: row[1:] for row in self._database.query(_FINGERPRINTS)}
+            return [Known(source, *rows[source.id]) for source in self.all()]
 
     def fingerprint(self, source_id: int | None) -> Fingerprint:
         rows = self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))
         return Fingerprint(*rows[0]) if rows else Fingerprint(None, None)
-
-    def awaited(self, source_id: int) -> Fingerprint | None:
-        """Of the file that an unfinished source waits for, or going on would read every file again."""
-        rows = self._database.query(
-            "SELECT awaited FROM sources WHERE id = ? AND awaited NOTNULL", (source_id,)
-        )
-        return Fingerprint(*json.loads(rows[0][0])) if rows else None
 
     def insert(self, path: Path, name: str, kind: Kind) -> int:
         return self._insert(str(path), self._relative(path), name, kind, None)
@@ -113,11 +120,9 @@ class SourceStore:
         if "path" in columns:
             columns |= {"path": str(columns["path"]), "relative_path": self._relative(columns["path"])}
         columns |= {name: json.dumps(columns[name]) for name in columns.keys() & {"warnings", "awaited"}}
-        assignments = ", ".join(f"{column} = :{column}" for column in columns)
+        sql = f"UPDATE sources SET {', '.join(f'{column} = ?' for column in columns)} WHERE id = ?"
         with self._database.writing() as connection:
-            connection.execute(
-                f"UPDATE sources SET {assignments} WHERE id = :id", columns | {"id": source_id}
-            )
+            connection.execute(sql, (*columns.values(), source_id))
 
     def delete(self, source_id: int) -> None:
         from quoth.store.passages import PassageStore
@@ -139,12 +144,8 @@ class SourceStore:
 
     def _insert(self, *row: Any) -> int:
         with self._database.writing() as connection:
-            ((source_id,),) = connection.execute(
-                """INSERT INTO sources (path, relative_path, name, kind, shown_in)
-                VALUES (?, ?, ?, ?, ?) RETURNING id""",
-                row,
-            ).fetchall()
-        return int(source_id)
+            sql = "INSERT INTO sources (path, relative_path, name, kind, shown_in) VALUES (?, ?, ?, ?, ?)"
+            return connection.execute(sql, row).lastrowid or 0
 
     def _select(self, condition: str, *parameters: Any) -> list[Source]:
         rows = self._database.query(

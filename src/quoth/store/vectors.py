@@ -73,10 +73,6 @@ class VectorStore:
             for row in self._database.query("SELECT passages, codes FROM vectors WHERE id = ?", (matrix_id,)):
                 yield matrix_id, Matrix.from_bytes(*row)
 
-    def models_of(self, source_id: int) -> list[str]:
-        rows = self._database.query("SELECT model FROM vectors WHERE source_id = ?", (source_id,))
-        return [model for (model,) in rows]
-
     def of_source(self, source_id: int) -> dict[str, NDArray[np.float32]]:
         """By model."""
         sql = "SELECT model, passages, codes FROM vectors WHERE source_id = ?"

@@ -1,13 +1,13 @@
 from itertools import count
 
 from quoth.ingest.cluster.backlog import STORED_WORDS, Backlog
-from quoth.ingest.jobs import Job, Work, WorkerError
+from quoth.ingest.jobs import EmbedJob, WorkerError
 from quoth.lectures.index.indexer import Held
 from quoth.types.transcript import Sentence
 
 
 def job(load):
-    return Job(Work.EMBED, None, None, Held([Sentence((), round(load * STORED_WORDS))]))
+    return EmbedJob(None, Held([Sentence((), round(load * STORED_WORDS))]), None)
 
 
 def test_short_jobs_go_together_and_long_ones_alone():

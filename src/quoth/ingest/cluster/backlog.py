@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from quoth.errors import SourceError
 from quoth.formats.media.audio import probe
-from quoth.ingest.jobs import Job, Work, WorkerError
+from quoth.ingest.jobs import EmbedJob, IngestJob, ReadJob, ScreenJob, WorkerError
 from quoth.types.transcript import Seconds
 
 # A load of 1 is a task for one core: long enough to fill batches, and short enough to lose little.
@@ -21,8 +21,8 @@ MAX_TRIES = 3
 
 
 @dataclass(slots=True, eq=False)
-class Entry:
-    job: Job
+class QueuedJob:
+    job: IngestJob
     load: float
     heard: Seconds = 0
     crashes: list[WorkerError] = field(default_factory=list)
@@ -33,15 +33,15 @@ class Entry:
 class Backlog:
     """Jobs are drawn only as far ahead as the workers could start on them."""
 
-    def __init__(self, jobs: Iterable[Job]) -> None:
-        self._later = (Entry(job, max(_load(job), LIGHTEST)) for job in jobs)
-        self._next: deque[Entry] = deque()
-        self._again: list[Entry] = []
+    def __init__(self, jobs: Iterable[IngestJob]) -> None:
+        self._later = (QueuedJob(job, max(_load(job), LIGHTEST)) for job in jobs)
+        self._next: deque[QueuedJob] = deque()
+        self._again: list[QueuedJob] = []
 
     def __bool__(self) -> bool:
         return bool(self._again or self._draw(LIGHTEST))
 
-    def take(self, host: str, threads: int, all_threads: int) -> list[Entry]:
+    def take(self, host: str, threads: int, all_threads: int) -> list[QueuedJob]:
         """One worker's next task: no more than its share of what is left, so that all end together."""
         room = min(self._draw(all_threads) * threads / all_threads, threads, HEAVIEST_TASK)
         again = [entry for entry in self._again if host not in entry.unseen]
@@ -53,10 +53,10 @@ class Backlog:
             (self._again if again else self._next).remove(entry)
         return taken
 
-    def put_back(self, entry: Entry) -> None:
+    def put_back(self, entry: QueuedJob) -> None:
         self._again.append(entry)
 
-    def give_up(self, hosts: Collection[str]) -> list[tuple[Job, WorkerError]]:
+    def give_up(self, hosts: Collection[str]) -> list[tuple[IngestJob, WorkerError]]:
         """The jobs that none of these hosts is likely to manage."""
         hopeless = {}
         for entry in self._again:
@@ -76,7 +76,7 @@ class Backlog:
         return load
 
 
-def _filling(entries: Iterable[Entry], room: float) -> Iterator[Entry]:
+def _filling(entries: Iterable[QueuedJob], room: float) -> Iterator[QueuedJob]:
     """The first, and as many after it as there is room for."""
     for count, entry in enumerate(entries):
         room -= entry.load
@@ -85,12 +85,12 @@ def _filling(entries: Iterable[Entry], room: float) -> Iterator[Entry]:
         yield entry
 
 
-def _load(job: Job) -> float:
-    if not job.version:
+def _load(job: IngestJob) -> float:
+    if isinstance(job, EmbedJob):
         return job.held.sentences[-1].end_word / STORED_WORDS if job.held.sentences else 0
     file = job.version.item.content
     with suppress(SourceError, OSError):  # The worker says what is wrong with it.
-        if job.work is Work.READ:
+        if isinstance(job, ReadJob):
             return file.stat().st_size / FILE_BYTES
-        return (probe(file) or SPEECH_S) / (SCREEN_S if job.work is Work.SCREEN else SPEECH_S)
+        return (probe(file) or SPEECH_S) / (SCREEN_S if isinstance(job, ScreenJob) else SPEECH_S)
     return 0

@@ -20,10 +20,10 @@ from distributed import KilledWorker
 from quoth import progress
 from quoth.errors import ClusterError, QuothError, UsageError
 from quoth.ingest.cluster import worker as cluster_worker
-from quoth.ingest.cluster.backlog import MAX_TRIES, SPEECH_S, Backlog, Entry
+from quoth.ingest.cluster.backlog import MAX_TRIES, SPEECH_S, Backlog, QueuedJob
 from quoth.ingest.cluster.connection import Connection, Member
-from quoth.ingest.cluster.worker import Order, Window
-from quoth.ingest.jobs import Job, Outcome, WorkerError
+from quoth.ingest.cluster.worker import HeardWindow, Order
+from quoth.ingest.jobs import IngestJob, Outcome, WorkerError
 from quoth.ingest.settings import Settings
 from quoth.speech.names import HUB_NAMES
 from quoth.speech.resume import Journal
@@ -37,7 +37,7 @@ _OURS = f"Quoth {version('quoth')}"
 class _Task:
     worker: str
     host: str
-    entries: list[Entry]
+    entries: list[QueuedJob]
     future: "Future[bytes]"
     has_started: bool = False
 
@@ -57,9 +57,9 @@ class Cluster:
         self._tasks: dict[str, _Task] = {}
         connection.listen(cluster_worker.TOPIC, self._inbox.put)
 
-    def prepare(
-        self, jobs: Iterable[Job], count: int, journal: Journal | None = None
-    ) -> Generator[tuple[Job, Outcome]]:
+    def run_jobs(
+        self, jobs: Iterable[IngestJob], count: int, journal: Journal | None = None
+    ) -> Generator[tuple[IngestJob, Outcome]]:
         if not (backlog := Backlog(jobs)):
             return
         meter = _Meter(self._connection.address, count, "transcribing" if journal else "indexing")
@@ -67,7 +67,7 @@ class Cluster:
         while backlog or self._tasks:
             self._read_inbox(journal)
             self._call_roll()
-            finished: list[tuple[Job, Outcome]] = []
+            finished: list[tuple[IngestJob, Outcome]] = []
             for ticket, task in list(self._tasks.items()):
                 if (outcomes := self._collect(task, backlog)) is not None:
                     finished += outcomes
@@ -100,13 +100,13 @@ class Cluster:
         for message in messages:
             if message and (task := self._tasks.get(message[0])):
                 task.has_started = True
-                window: Window | None = pickle.loads(message[1])
+                window: HeardWindow | None = pickle.loads(message[1])
                 if window and journal:
                     journal.record(*window)
                     (entry,) = (entry for entry in task.entries if entry.job.source.path == window.path)
                     entry.heard = max([entry.heard, *(word.end or 0 for word in window.heard.words)])
 
-    def _collect(self, task: _Task, backlog: Backlog) -> list[tuple[Job, Outcome]] | None:
+    def _collect(self, task: _Task, backlog: Backlog) -> list[tuple[IngestJob, Outcome]] | None:
         """None while the task runs. What it did not manage goes back to the backlog."""
         member, future = self._members.get(task.worker), task.future
         if future.cancelled():

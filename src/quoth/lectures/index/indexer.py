@@ -23,21 +23,23 @@ Vectors = dict[tuple[str, str], Floats]
 
 
 class Held(NamedTuple):
-    """What the library has of a source that bears on its vectors."""
+    """What the library has of a source that bears on its vectors, so that a job can embed without it."""
 
     sentences: Sequence[Sentence] = ()
     slide_changes: Sequence[Seconds] = ()
     embedder_ids: Collection[str] = ()
+    vectors: Vectors | None = None
 
+    def embed(self, name: str, language: str | None) -> Vectors:
+        """The vectors that an `Indexer` will need, but for corrected passages."""
+        return self.embed_with(name, model_sets_of(language, self.embedder_ids))
 
-def embed_ahead(
-    name: str, sentences: Sequence[Sentence], model_sets: Iterable[ModelSet], changes: Sequence[Seconds]
-) -> Vectors:
-    """Away from the library, the vectors that an `Indexer` will need, but for corrected passages."""
-    texts, vectors = texts_of(sentences, spans_of(sentences, changes)), Vectors()
-    for model_set in model_sets:
-        embedded(texts, model_set, name, vectors)
-    return vectors
+    def embed_with(self, name: str, model_sets: Iterable[ModelSet]) -> Vectors:
+        texts = texts_of(self.sentences, spans_of(self.sentences, self.slide_changes))
+        vectors = dict(self.vectors or {})
+        for model_set in model_sets:
+            embedded(texts, model_set, name, vectors)
+        return vectors
 
 
 def model_sets_of(language: str | None, embedder_ids: Collection[str] = ()) -> list[ModelSet]:
@@ -69,9 +71,10 @@ class Indexer:
     def revised(self, source_id: int) -> Revised:
         return Revised(self._store.words.original(source_id), self._store.corrections.edits(source_id))
 
-    def held(self, source: Source, *, words: bool) -> Held:
-        sentences = self._store.words.original(source.id) if words and source.state is State.READY else ()
-        return Held(sentences, self._slide_changes(source), self._store.vectors.models_of(source.id))
+    def held(self, source: Source) -> Held:
+        sentences = self._store.words.original(source.id) if source.state is State.READY else ()
+        stored = self._store.vectors.of_source(source.id)
+        return Held(sentences, self._slide_changes(source), list(stored), self._by_text(source.id, stored))
 
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
@@ -84,13 +87,11 @@ class Indexer:
         language = source.language or ""
         spans, texts = self.cut(source, revised)
         stored = {} if anew else self._store.vectors.of_source(source.id)
-        old_texts = self.stored_texts(source.id) if stored else []
-        vectors = {}
-        for model_set in model_sets_of(language, stored) if texts else ():
-            if len(matrix := stored.get(model_set.embedder_id, ())) == len(old_texts):
-                rows = zip(old_texts, matrix, strict=True)
-                self._known.update(((model_set.embedder_id, text), row) for text, row in rows)
-            vectors[model_set.embedder_id] = embedded(texts, model_set, source.name, self._known)
+        self._known |= self._by_text(source.id, stored)
+        vectors = {
+            model_set.embedder_id: embedded(texts, model_set, source.name, self._known)
+            for model_set in (model_sets_of(language, stored) if texts else ())
+        }
         return Indexed(source.id, revised, spans, [terms(text, language) for text in texts], vectors)
 
     def store(self, indexed: Indexed) -> None:
@@ -109,7 +110,8 @@ class Indexer:
 
         def plan() -> Indexed | None:
             source = self._store.sources.get(source_id)
-            return self.index(source, self.revised(source_id), anew=anew) if source else None
+            is_ready = source and source.state is State.READY  # Words yet to come are cut when they do.
+            return self.index(source, self.revised(source_id), anew=anew) if source and is_ready else None
 
         with self._store.writing_after(plan) as indexed:
             if indexed:
@@ -121,6 +123,11 @@ class Indexer:
             with self._store.writing():
                 if self.stored_texts(source.id) == texts:  # Nobody replaced them meanwhile.
                     self._store.vectors.put(source.id, model_set.embedder_id, matrix)
+
+    def _by_text(self, source_id: int, stored: dict[str, Floats]) -> Vectors:
+        texts = self.stored_texts(source_id) if stored else []
+        whole = {model: matrix for model, matrix in stored.items() if len(matrix) == len(texts)}
+        return {(model, text): whole[model][row] for model in whole for row, text in enumerate(texts)}
 
     def _slide_changes(self, source: Source) -> list[Seconds]:
         screen = self._store.sources.screen_of(source.id)
