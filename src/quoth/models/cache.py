@@ -9,7 +9,8 @@ from pathlib import Path
 from quoth import progress
 from quoth.errors import ModelError
 from quoth.models import manifest
-from quoth.models.checkpoint import WEIGHTS, Checkpoint, fetch, local_folder
+from quoth.models.checkpoint import WEIGHTS, Checkpoint, fetch, local_folder, purge_downloads
+from quoth.models.pins import PINS
 
 _SUFFIX = ".graphs"
 """Nothing else in the cache's folder is Quoth's to delete."""
@@ -59,21 +60,21 @@ def built(
 
 
 def purge() -> list[str]:
-    """Read every cached model through, and delete those that are damaged. Their names come back."""
+    """Read every download and built model through, and delete what is damaged. The names come back."""
     from filelock import FileLock
 
-    damaged = []
+    damaged = [Path(name).name for name in purge_downloads()]
     for folder in sorted(file.parent for file in cache_folder().glob(f"*{_SUFFIX}/{manifest.NAME}")):
         if not manifest.is_whole(folder, thorough=True):
             with FileLock(f"{folder}.lock"):
                 if not manifest.is_whole(folder, thorough=True):  # It may have been half built.
                     shutil.rmtree(folder, ignore_errors=True)
                     damaged.append(folder.name.rpartition("-")[0])
-    return damaged
+    return list(dict.fromkeys(damaged))
 
 
 def _key(name: str, recipe: str) -> str:
-    identity = name
+    identity = f"{name}@{PINS[name].revision}" if name in PINS else name
     if (folder := local_folder(name)) and (folder / WEIGHTS).is_file():
         weights = (folder / WEIGHTS).stat()
         identity = f"{folder}:{weights.st_size}:{weights.st_mtime_ns}"

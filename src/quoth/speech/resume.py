@@ -1,10 +1,11 @@
 """How a caller keeps the finished windows of a recording, so that a killed run can go on."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from quoth.types.transcript import Seconds, Word
+from quoth.types.transcript import Break, Seconds, Word
 
 
 class Heard(NamedTuple):
@@ -12,8 +13,22 @@ class Heard(NamedTuple):
 
     words: tuple[Word, ...]
     language: str
+    """The recording's."""
     missed: tuple[tuple[Seconds, Seconds], ...] = ()
     """Stretches of speech that gave no words."""
+    switches: tuple[tuple[Seconds, Seconds, str], ...] = ()
+    """Stretches in another language, with its code."""
+
+    def to_json(self) -> str:
+        """What `from_json` reads."""
+        return json.dumps(self)
+
+    @classmethod
+    def from_json(cls, saved: str) -> "Heard":
+        """The window that `to_json` wrote."""
+        fields, language, *stretches = json.loads(saved)
+        words = tuple((word := Word(*each))._replace(opens=Break(word.opens)) for each in fields)
+        return cls(words, language, *(tuple(map(tuple, each)) for each in stretches))
 
 
 class Journal(Protocol):
