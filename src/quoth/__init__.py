@@ -1,5 +1,6 @@
 """Ask a course a question; get the lecturer's own words and the moment they were said."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from quoth.errors import (
@@ -19,6 +20,10 @@ from quoth.types.transcript import Transcript, Word
 
 if TYPE_CHECKING:
     from quoth.library import Library
+
+# Both libraries report their use over the network unless told otherwise before they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "AddReport",

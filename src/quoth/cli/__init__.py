@@ -29,7 +29,8 @@ def _run() -> None:
 
     try:
         with showing_progress():
-            app(prog_name="quoth")
+            # On Windows even a quoted glob would be expanded, and `publish "week3/*"` name every file there.
+            app(prog_name="quoth", windows_expand_args=False)
     except QuothError as error:
         tell(error)
         sys.exit(WRONG_USAGE if isinstance(error, UsageError) else FAILED)
