@@ -1,6 +1,6 @@
 """`Library`: a course, to add to and to ask."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -138,6 +138,7 @@ class Library:
         language: str | None = None,
         published_only: bool = False,
         reader: AnyPath | None = None,
+        after: Sequence[str] = (),
     ) -> Reply:
         """Answer with the course's own words or its tables' rows, or say that it does not cover this.
 
@@ -149,9 +150,22 @@ class Library:
             language: The question's language, such as "de". By default it is detected.
             published_only: See only what a class would.
             reader: A file from `quoth train reader`, to use in place of the default reader.
+            after: The questions before this one, oldest first, so that "why?" can be understood. If it
+                begins a new subject, they have no bearing.
         """
         view = self.view(published_only)
-        return view.ask(question, within=within, top=top, now=now, language=language, reader=reader)
+        return view.ask(
+            question, within=within, top=top, now=now, language=language, reader=reader, after=after
+        )
+
+    def outline(self, within: Scope = None, *, published_only: bool = False) -> list[Moment]:
+        """The course's topics in order: headings, slide titles, or else phrases that the lecturer dwells on.
+
+        Args:
+            within: A folder, name or glob, or a list of sources, to outline. By default, all.
+            published_only: See only what a class would.
+        """
+        return self.view(published_only).outline(within)
 
     def hear(
         self,

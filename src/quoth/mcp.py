@@ -44,14 +44,18 @@ def create_server(view: View) -> MCPServer:
 
     @server.tool(annotations=_READING)
     def ask(
-        question: str, within: Within = None, top: Annotated[int, Field(ge=1, le=MAX_ANSWERS)] = 3
+        question: str,
+        within: Within = None,
+        top: Annotated[int, Field(ge=1, le=MAX_ANSWERS)] = 3,
+        after: Annotated[list[str] | None, Field(description="Earlier questions that this follows.")] = None,
     ) -> dict[str, Any]:
         """Answer a question with quotes from the lectures and slides, or with rows from the tables.
 
         When `answered` is false the course does not cover it, and `answers` are only the nearest moments.
+        Where `parts` is given, that many of the first `answers` together are the answer.
         """
         with _explained():
-            return view.ask(question, within=within, top=top).to_json()
+            return view.ask(question, within=within, top=top, after=after or ()).to_json()
 
     @server.tool(annotations=_READING)
     def search(
@@ -60,6 +64,14 @@ def create_server(view: View) -> MCPServer:
         """List the moments at which words, or a "quoted phrase", were said or shown, in course order."""
         with _explained():
             return view.search_page(words, within, limit)
+
+    @server.tool(annotations=_READING)
+    def outline(within: Within = None) -> dict[str, Any]:
+        """List the topics of a lecture, week or course, each with its moment or page."""
+        with _explained():
+            topics = view.outline(within)
+        listed = [topic.to_json() for topic in topics[:MAX_MOMENTS]]
+        return {"topics": listed, "truncated": len(topics) > MAX_MOMENTS}
 
     @server.tool(annotations=_READING)
     def read_transcript(

@@ -37,10 +37,12 @@ _NUMBER_WORDS = (
     "uno dos tres cuatro cinco seis siete ocho nueve diez once doce",
 )
 _NUMBERS = {word: number for words in _NUMBER_WORDS for number, word in enumerate(words.split(), 1)}
+UNITS = frozenset(word for word in _SYNONYMS if len(word) > 2)
+"""The words for a lecture, week, chapter or unit."""
 _MENTION = re.compile(
-    rf"""\b(?:in|from|during|according\ to|nella|nel|dalla|dal|im|aus|laut|en|según)\s+
-    (?:(?:the|der|dem|la|el)\s+)?
-    (?P<kind>{"|".join(word for word in _SYNONYMS if len(word) > 2)})\s*(?:\#|no\.?\s*|number\s+)?
+    rf"""\b(?P<preposition>(?:in|from|during|according\ to|nella|nel|dalla|dal|im|aus|laut|en|según)\s+
+    (?:(?:the|der|dem|la|el)\s+)?)?
+    (?P<kind>{"|".join(sorted(UNITS))})\s*(?:\#|no\.?\s*|number\s+)?
     (?:(?P<digits>\d{{1,3}})(?P<letter>[a-z])?|(?P<word>{"|".join(_NUMBERS)}))\b
     (?!(?:[.,/-]|\s+(?:or|and|to|o|e|y|oder|und|bis)\s+)\d)[,:]?""",  # Several lectures are not one scope.
     re.VERBOSE | re.IGNORECASE,
@@ -135,12 +137,17 @@ def matching(sources: Sequence[Named], pattern: str) -> list[Named]:
     )
 
 
-def mentioned(question: str, sources: Iterable[Named]) -> tuple[str, list[int] | None]:
+def mentioned(
+    question: str, sources: Iterable[Named], *, preposition: bool = True
+) -> tuple[str, list[int] | None]:
     """The question without its mention of a lecture, and the ids of that lecture's sources.
 
-    They are None without such a mention, or where the sources are not numbered in that way.
+    A mention is "in lecture 7", or just "lecture 7" where no `preposition` is needed.
+    The ids are None without such a mention, or where the sources are not numbered in that way.
     """
-    mention = _MENTION.search(question)
+    mention = next(
+        (each for each in _MENTION.finditer(question) if each["preposition"] or not preposition), None
+    )
     if not mention or mention["kind"].lower() not in _SYNONYMS:
         return question, None
     number = int(mention["digits"] or _NUMBERS.get(mention["word"].lower(), 0))

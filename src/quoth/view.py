@@ -1,6 +1,6 @@
 """`View`: a library as one reader sees it."""
 
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
@@ -20,12 +20,15 @@ from quoth.types.source import Source, State
 from quoth.types.transcript import Transcript, words_of
 
 if TYPE_CHECKING:
+    from quoth.asking.answer import Asker
     from quoth.formats.media.audio import Samples
-    from quoth.lectures.answer import Lectures
 
 MAX_QUESTION_CHARACTERS = 1000
 MAX_SPOKEN_QUESTION_S = 60
 MAX_ANSWERS = 20
+MAX_EARLIER_QUESTIONS = 20
+"""Of `after`. Older ones have no bearing on a follow-up."""
+MAX_MOMENTS_COUNTED = 10_000
 FOR_THE_OWNER = ("warnings", "error", "model")
 """These fields of a source can name the server's files and folders."""
 
@@ -53,25 +56,29 @@ class View:
         now: datetime | None = None,
         language: str | None = None,
         reader: AnyPath | None = None,
+        after: Sequence[str] = (),
     ) -> Reply:
         """Answer a question with quotes or rows. See `Library.ask`."""
+        from quoth.lectures.answer import Request
+
         question = _checked(question, "question")
         language = language_code(language)
         if not 1 <= top <= MAX_ANSWERS:
             raise UsageError(f"Ask for 1 to {MAX_ANSWERS} answers.")
-        corpus = self._visible.corpus(within)
-        if tables := corpus.tables():
-            rows = self._tables.answer(question, now=now or datetime.now(), language=language, sources=tables)
-            if rows:
-                return Reply(question, True, (rows,), corpus.searched())
-        if not (quotable := corpus.quotable()):
-            return Reply(question, False, (), corpus.searched())
-        from quoth.lectures.answer import Request
+        earlier = [after] if isinstance(after, str) else after[-MAX_EARLIER_QUESTIONS:]
+        earlier = [_checked(each, "earlier question") for each in earlier]
+        request = Request(question, top, language, Path(reader) if reader else None)
+        return self._asker.answer(request, earlier, now or datetime.now(), self._visible.corpus(within))
 
-        reply = self._lectures.answer(
-            Request(question, top, language, Path(reader) if reader else None), quotable
-        )
-        return replace(reply, searched=corpus.searched())
+    def outline(self, within: Scope = None) -> list[Moment]:
+        """The topics of some sources, each with its moment or page. See `Library.outline`."""
+        from quoth.lectures.outline import topics
+
+        with self._store.reading():
+            sources = self._store.sources.some(self._visible.corpus(within).quotable().ids)
+            return [
+                topic.moment for each in sources if not each.shown_in for topic in topics(self._store, each)
+            ]
 
     def hear(self, audio: "AnyPath | BinaryIO | Samples", *, language: str | None = None) -> str:
         """The words of a spoken question. See `Library.hear`."""
@@ -101,12 +108,17 @@ class View:
             corpus = self._visible.corpus(within).quotable()
             return list(islice(phrase_search.search(self._store, query, corpus), limit))
 
-    def search_page(self, words: str, within: Scope, limit: int) -> dict[str, Any]:
-        """The first `limit` moments of a search as the servers send them, and whether there are more."""
-        moments, searched = self.search(words, within=within, limit=limit + 1), self.searched(within)
+    def search_page(self, words: str, within: Scope, limit: int, first: int = 0) -> dict[str, Any]:
+        """`limit` moments of a search from the `first` on, as the servers send them.
+
+        The first page also has the `total`, which is None past 10,000.
+        """
+        counted = first + limit if first else max(limit, MAX_MOMENTS_COUNTED)
+        moments, searched = self.search(words, within=within, limit=counted + 1), self.searched(within)
         return {
-            "moments": [moment.to_json() for moment in moments[:limit]],
-            "truncated": len(moments) > limit,
+            "moments": [moment.to_json() for moment in moments[first : first + limit]],
+            "truncated": len(moments) > first + limit,
+            **({} if first else {"total": len(moments) if len(moments) <= counted else None}),
             **({"searched": searched} if searched else {}),
         }
 
@@ -161,10 +173,10 @@ class View:
         return list(dict.fromkeys([*spoken, *self._tables.languages()]))
 
     @cached_property
-    def _lectures(self) -> "Lectures":
-        from quoth.lectures.answer import Lectures
+    def _asker(self) -> "Asker":
+        from quoth.asking.answer import Asker
 
-        return Lectures(self._store)
+        return Asker(self._store, self._tables)
 
 
 def _checked(text: str, what: str) -> str:

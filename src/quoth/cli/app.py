@@ -29,6 +29,7 @@ def quoth(
 
 app.command()(sources.add)
 app.command()(ask.ask)
+app.command()(ask.outline)
 app.command()(ask.search)
 app.command()(transcribe.transcribe)
 app.command("list")(sources.list_sources)

@@ -1,4 +1,4 @@
-"""ask and search."""
+"""ask, outline and search."""
 
 from datetime import datetime
 from pathlib import Path
@@ -31,6 +31,9 @@ def ask(
     listen: Annotated[bool, typer.Option("--listen", help="Ask aloud, through the microphone.")] = False,
     batch: Annotated[Path | None, typer.Option(metavar="FILE", help="JSON lines of questions.")] = None,
     within: ScopeOption = None,
+    after: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="An earlier question that this one follows.")
+    ] = None,
     top: Annotated[int, typer.Option(metavar="N", min=1, max=MAX_ANSWERS, help="How many answers.")] = 3,
     now: Annotated[str | None, typer.Option(metavar="ISO", help='The time that "today" counts from.')] = None,
     language: LanguageOption = None,
@@ -47,6 +50,7 @@ def ask(
         "now": _time(now),
         "language": language,
         "reader": reader,
+        "after": after or (),
     }
     with open_library(library) as opened:
         if batch:
@@ -96,8 +100,23 @@ def _ask_row(library: Library, row: dict[str, Any], folder: Path, options: dict[
         question = library.hear(folder / row["audio"], language=language)
     if not isinstance(question, str):
         raise UsageError('It has neither a "question" nor an "audio" file.')
-    own: dict[str, Any] = {"now": _time(row.get("now")) or options["now"], "language": language}
+    after = row.get("after") or options["after"]
+    if not isinstance(after, str | list | tuple) or not all(isinstance(each, str) for each in after):
+        raise UsageError('"after" must be a list of the earlier questions.')
+    own = {"now": _time(row.get("now")) or options["now"], "language": language, "after": after}
     return library.ask(question, **options | own)
+
+
+def outline(
+    library: LibraryOption = DEFAULT_LIBRARY, within: ScopeOption = None, as_json: JsonOption = False
+) -> None:
+    """List the topics of a lecture, week or course, each with its moment or page."""
+    with open_library(library) as opened:
+        topics = opened.outline(within)
+    if as_json:
+        print_json([topic.to_json() for topic in topics])
+    else:
+        presenting.outline(topics)
 
 
 def search(

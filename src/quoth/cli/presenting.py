@@ -1,6 +1,7 @@
 """Answers and moments, laid out for a terminal."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from quoth.cli.terminal import console, count, printable, tell
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 WIDEST_TEXT = 100
+MAX_PARTS_IN_FULL = 2
+"""More parts than this are the topics of an overview, and are listed."""
 UNLIKELY = 0.05
 """The confidence under which a further answer is only counted."""
 _LABELS = {
@@ -31,13 +34,32 @@ def answers(reply: Reply, *, heard: bool, sql: bool) -> None:
     out = console()
     if heard:
         out.print(printable(f"Heard: {reply.question}\n"), style="italic")
+    if reply.carried:
+        out.print(printable(f"Following on from: {reply.carried}\n"), style="italic")
     if reply.searched and not reply.searched[0]:
         out.print("Nothing can be searched yet.", style="bold yellow")
     elif not reply.answered:
         nearest = " The nearest moments:" if reply.answers else ""
         out.print(f"The course does not seem to cover this.{nearest}", style="bold yellow")
+    if reply.parts > MAX_PARTS_IN_FULL:
+        _overview(out, reply, sql)
+    else:
+        _ranked(out, reply, sql)
+    if reply.searched:
+        out.print(f"\n{unfinished(*reply.searched)}", style="yellow")
+
+
+def _overview(out: "Console", reply: Reply, sql: bool) -> None:
+    for rows in (each for each in reply.answers if isinstance(each, TableAnswer)):
+        _table(out, rows, sql)
+    out.print("The topics:" if reply.outcome == "sure" else "Possibly these topics:", style="yellow")
+    outline([each for each in reply.answers if isinstance(each, Quote)])
+
+
+def _ranked(out: "Console", reply: Reply, sql: bool) -> None:
     for rank, answer in enumerate(reply.answers):
-        if rank and reply.answered and answer.confidence < UNLIKELY:
+        is_best = reply.answered and rank < reply.parts
+        if reply.answered and not is_best and answer.confidence < UNLIKELY:
             out.print(f"\n{count(len(reply.answers) - rank, 'less likely place')} (see --json)", style="dim")
             break
         if rank or not reply.answered:
@@ -45,11 +67,22 @@ def answers(reply: Reply, *, heard: bool, sql: bool) -> None:
         if isinstance(answer, TableAnswer):
             _table(out, answer, sql)
         else:
-            is_best = reply.answered and not rank
             label = _LABELS[is_best, answer.confidence >= SURE] if reply.answered else ""
-            _quote(out, answer, label, with_context=is_best)
-    if reply.searched:
-        out.print(f"\n{unfinished(*reply.searched)}", style="yellow")
+            part = f"Part {rank + 1} of {reply.parts}. " if is_best and reply.parts > 1 else ""
+            _quote(out, answer, part + label, with_context=is_best)
+
+
+def outline(topics: Sequence[Moment]) -> None:
+    out = console()
+    for source, own in groupby(topics, key=lambda topic: topic.source):
+        out.print(printable(source), style="cyan")
+        for topic in own:
+            place = (
+                clock(topic.start) if topic.start is not None else f"p. {topic.page}" if topic.page else "-"
+            )
+            out.print(printable(f"{place:>9}  {topic.text}"), soft_wrap=True)
+    if not topics:
+        tell("There are no headings, and no phrase that the lecturer dwells on.")
 
 
 def moments(found: Sequence[Moment]) -> None:
@@ -92,9 +125,12 @@ def _at(where: Moment | Change) -> str:
 
 
 def _place(moment: Moment) -> str:
-    return _at(moment) + (
-        f", page {moment.page}" if moment.page else ", on screen" if moment.on_screen else ""
+    details = (
+        moment.page and f"page {moment.page}",
+        moment.on_screen and "on screen",
+        moment.heading and f"“{moment.heading}”",
     )
+    return ", ".join([_at(moment), *map(printable, filter(None, details))])
 
 
 def _quote(out: "Console", quote: Quote, label: str, *, with_context: bool) -> None:

@@ -88,6 +88,10 @@ class Reply(Record):
     """Best first. No two overlap."""
     searched: tuple[int, int] | None = field(default=None, metadata=OPTIONAL)
     """Sources searched and sources in all, while some are unfinished or failed."""
+    parts: int = field(default=1, metadata=OPTIONAL)
+    """How many of the first `answers` together are the answer, as for a comparison or an overview."""
+    carried: str | None = field(default=None, metadata=OPTIONAL)
+    """For a follow-up, the earlier question that it was taken to go on from."""
 
     @property
     def outcome(self) -> Outcome:

@@ -1,0 +1,1 @@
+"""From a question to a reply: understand it, gather quotes, rows and outlines, and judge between them."""
