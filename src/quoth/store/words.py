@@ -1,12 +1,18 @@
-"""Storing a source's words, a sentence to a row."""
+"""Storing a source's words, a sentence to a row.
+
+A row's `details` are a fixed-size record for each word. In a document, JSON follows them: the kind of
+block, the words' levels (one, if all are alike), the heading and the table's header.
+"""
 
 import json
 import struct
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 from quoth.store.database import Database
-from quoth.types.transcript import Break, Sentence, Word
+from quoth.types.document import with_headings
+from quoth.types.transcript import BlockKind, Break, Sentence, Word
 
 _DETAIL = struct.Struct("<iihB")
 """Start and end in milliseconds, confidence in thousandths, and what the word opens."""
@@ -26,6 +32,14 @@ def _pack(word: Word) -> bytes:
 
 def _sentence(row: Any) -> Sentence:
     first_word, text, details, speaker, page, opening, closing = row
+    spellings = text.split(" ")
+    size = _DETAIL.size * len(spellings)
+    # Formats 1 and 2 marked only where a heading opens.
+    kind = BlockKind.HEADING if details[_DETAIL.size - 1] == Break.HEADING else BlockKind.PARAGRAPH
+    levels, heading, header = [int(kind is BlockKind.HEADING)], "", ""
+    if len(details) > size:
+        number, levels, heading, header = json.loads(details[size:])
+        kind = BlockKind(number)
     words = tuple(
         Word(
             spelling,
@@ -35,16 +49,27 @@ def _sentence(row: Any) -> Sentence:
             speaker,
             _BREAKS[opens],
             page,
+            kind,
+            level,
         )
-        for spelling, (start, end, confidence, opens) in zip(
-            text.split(" "), _DETAIL.iter_unpack(details), strict=True
+        for spelling, (start, end, confidence, opens), level in zip(
+            spellings, _DETAIL.iter_unpack(details[:size]), cycle(levels)
         )
     )
-    return Sentence(words, first_word, opening, closing)
+    return Sentence(words, first_word, opening, closing, heading, header)
 
 
 def _row(sentence: Sentence) -> tuple[Any, ...]:
     head, details = sentence.words[0], b"".join(map(_pack, sentence.words))
+    if head.block or sentence.heading:
+        levels = [word.level for word in sentence.words]
+        setting = (
+            head.block,
+            levels if len(set(levels)) > 1 else levels[:1],
+            sentence.heading,
+            sentence.header,
+        )
+        details += json.dumps(setting, ensure_ascii=False, separators=(",", ":")).encode()
     return (
         sentence.first_word,
         sentence.text,
@@ -57,6 +82,8 @@ def _row(sentence: Sentence) -> tuple[Any, ...]:
 
 
 class WordStore:
+    """The sentences of each source, as they stand and as they were before any correction."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -69,7 +96,7 @@ class WordStore:
                 connection.execute(f"DELETE FROM {table} WHERE source_id = ?", (source_id,))
                 connection.executemany(
                     f"INSERT INTO {table} (source_id, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                    ((source_id, *_row(sentence)) for sentence in content),
+                    ((source_id, *_row(sentence)) for sentence in with_headings(content)),
                 )
 
     def original(self, source_id: int) -> list[Sentence]:

@@ -1,7 +1,7 @@
 """Words on one clock: what every reader and the recogniser produce."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -17,13 +17,35 @@ class Break(IntEnum):
 
     NONE = 0
     CUE = 1
-    """A caption cue or a recogniser's window, which may well begin in mid-sentence."""
+    """A caption cue, a recogniser's window or a line of code, which may well begin in mid-sentence."""
     PARAGRAPH = 2
     """A paragraph, list item or speaker's turn: no sentence runs across it."""
     HEADING = 3
     """A title, which lasts until the next paragraph or heading."""
     SLIDE = 4
     """A slide: no sentence or passage runs across it."""
+
+
+class BlockKind(IntEnum):
+    """What part of a document a word is in. Speech is all paragraphs."""
+
+    PARAGRAPH = 0
+    HEADING = 1
+    """Also a slide's title."""
+    ITEM = 2
+    """Of a list. Its bullet is not kept."""
+    NUMBERED_ITEM = 3
+    """Its first word is its number, such as `2.` or `(b)`."""
+    HEADER_ROW = 4
+    ROW = 5
+    """Of a table. The word `|` stands between each two cells."""
+    CODE = 6
+    FORMULA = 7
+    """TeX on a line of its own, between `$$` and `$$`."""
+
+    @property
+    def is_row(self) -> bool:
+        return self in (BlockKind.HEADER_ROW, BlockKind.ROW)
 
 
 class Word(NamedTuple):
@@ -36,7 +58,10 @@ class Word(NamedTuple):
     speaker: str | None = None
     opens: Break = Break.NONE
     page: int | None = None
-    """Of a slide file, from 1."""
+    """The page or slide, from 1, in a file that has them."""
+    block: BlockKind = BlockKind.PARAGRAPH
+    level: int = 0
+    """A heading's level or an item's depth, from 1. In code, the indent of the word's line."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -57,6 +82,14 @@ class Sentence:
     opening: float = 1.0
     closing: float = 1.0
     """How likely it is that a sentence really begins, and really ends, where this does."""
+    heading: str = field(default="", compare=False)
+    """The nearest heading or slide title above it. A heading has none."""
+    header: str = field(default="", compare=False)
+    """For a table's row, the row that names the columns."""
+
+    @property
+    def block(self) -> BlockKind:
+        return self.words[0].block
 
     @property
     def text(self) -> str:
@@ -79,6 +112,11 @@ class Transcript:
     language: str | None = None
     duration: Seconds | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_slides(self) -> bool:
+        """Whether each page stands alone, as against prose that runs on from page to page."""
+        return bool(self.words) and self.words[0].opens is Break.SLIDE
 
     @property
     def text(self) -> str:

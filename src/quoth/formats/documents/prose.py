@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import dropwhile, groupby, pairwise
 from operator import not_
 
-from quoth.types.transcript import Break, Word
+from quoth.types.transcript import BlockKind, Break, Word
 
 # Editors and mail programs wrap between these columns; other lines were ended by their writer.
 WRAP_COLUMNS = range(30, 133)
@@ -30,7 +30,8 @@ def is_finished(line: str) -> bool:
 
 
 def paragraph(text: str, opens: Break = Break.PARAGRAPH) -> list[Word]:
-    words = [Word(token) for token in text.split()]
+    kind = BlockKind.HEADING if opens is Break.HEADING else BlockKind.PARAGRAPH
+    words = [Word(token, block=kind, level=int(opens is Break.HEADING)) for token in text.split()]
     return [words[0]._replace(opens=opens), *words[1:]] if words else []
 
 
