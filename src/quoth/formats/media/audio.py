@@ -90,7 +90,7 @@ class Recording:
 def _decode(media: "Media", tracks: dict[int, "Track"], size: int) -> Iterator[int]:
     """Feed the tracks, and say up to which sample they are ready: in whole blocks, until the end."""
     for packet in media.packets():
-        if tracks[packet.stream.index].decode(packet):
+        if tracks[packet.stream_index].decode(packet):
             ends = [track.end for track in tracks.values()]
             media.check_length(max(ends) / SAMPLE_RATE)
             yield max(min(ends), max(ends) - _TRACK_LAG_SAMPLES) // size * size

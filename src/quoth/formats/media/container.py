@@ -47,7 +47,7 @@ class Media:
 
     def packets(self) -> Iterator["av.Packet[Any]"]:
         try:
-            yield from self.container.demux(self.tracks)
+            yield from self.container.demux(tuple(self.tracks))
         except (av.FFmpegError, OSError):
             self.cut_off = True
 
@@ -97,7 +97,7 @@ def open_media(source: Path | BinaryIO) -> Iterator[Media]:
             raise SourceError(name, "the file is empty.")
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "none"}
         try:
-            container = av.open(file, "r", container_options=options, metadata_errors="replace")
+            container = av.open(file, "r", container_options=options)
         except (av.FFmpegError, OSError) as error:
             raise SourceError(name, _why_unreadable(head)) from error
         yield Media(name, stack.enter_context(container), cut_off=cut_off)
