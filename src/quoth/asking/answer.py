@@ -32,7 +32,9 @@ class Asker:
         if sheets := corpus.tables():
             rows = self._tables.answer(question, now=now, language=request.language, sources=sheets)
         if topics := overview.answer(self._store, question, quotable):
-            answers = (rows, *topics) if rows and rows.confidence >= SURE else tuple(topics)
+            answers: tuple[Quote | TableAnswer, ...] = tuple(topics)
+            if rows and rows.confidence >= SURE:
+                answers = (rows, *answers)
             return Reply(question, True, answers, corpus.searched(), len(answers))
         if not quotable or (rows and rows.confidence >= UNBEATABLE):
             quotes = Reply(question, False, ())

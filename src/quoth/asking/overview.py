@@ -24,81 +24,18 @@ LIKELY = 0.6
 """The confidence where the lecture or its topics were guessed, not named by the course."""
 
 _ASKS_FOR_TOPICS = frozenset(
-    [
-        "about",
-        "cover",
-        "covers",
-        "covered",
-        "summary",
-        "summarise",
-        "summarize",
-        "overview",
-        "outline",
-        "rundown",
-        "recap",
-        "topics",
-        "points",
-        "contents",
-        "takeaways",
-        "ideas",
-        "learn",
-        "learned",
-        "learnt",
-        "tldr",
-        "whats",
-        "happened",
-        "discussed",
-        "taught",
-        "riassunto",
-        "riassumi",
-        "argomenti",
-        "parla",
-        "tratta",
-        "zusammenfassung",
-        "themen",
-        "inhalt",
-        "überblick",
-        "geht",
-        "behandelt",
-        "resumen",
-        "resume",
-        "temas",
-        "trata",
-        "vimos",
-    ]
+    tokens(
+        """about cover covers covered summary summarise summarize overview outline rundown recap topics
+        points contents takeaways ideas learn learned learnt tldr whats happened discussed taught
+        riassunto riassumi argomenti parla tratta zusammenfassung themen inhalt überblick geht behandelt
+        resumen resume temas trata vimos"""
+    )
 )
 _FILLER = frozenset(
-    [
-        "give",
-        "tell",
-        "list",
-        "show",
-        "main",
-        "key",
-        "quick",
-        "short",
-        "brief",
-        "please",
-        "gets",
-        "get",
-        "go",
-        "went",
-        "over",
-        "talk",
-        "talked",
-        "class",
-        "one",
-        "goes",
-        "going",
-        "ll",
-        "gist",
-        "principali",
-        "dammi",
-        "worum",
-        "gib",
-        "dame",
-        "principales",
-    ]
+    tokens(
+        """give tell list show main key quick short brief please gets get go went over talk talked class
+        one goes going ll gist principali dammi worum gib dame principales"""
+    )
 ).union(*(COMMON_WORDS[language] for language in ("en", "it", "de", "es")))
 _COURSES = frozenset({"course", "corso", "kurs", "curso"})
 

@@ -104,7 +104,8 @@ def _ask_row(library: Library, row: dict[str, Any], folder: Path, options: dict[
     if not isinstance(after, str | list | tuple) or not all(isinstance(each, str) for each in after):
         raise UsageError('"after" must be a list of the earlier questions.')
     own = {"now": _time(row.get("now")) or options["now"], "language": language, "after": after}
-    return library.ask(question, **options | own)
+    options = options | own
+    return library.ask(question, **options)
 
 
 def outline(

@@ -27,139 +27,20 @@ MIN_BACKGROUND_WORDS = 5000
 """A short clip is all about its topic, so its phrases are weighed as if a whole lecture stood around it."""
 
 _BEFORE_A_NOUN = frozenset(
-    [
-        "the",
-        "a",
-        "an",
-        "about",
-        "called",
-        "of",
-        "with",
-        "your",
-        "our",
-        "these",
-        "those",
-        "some",
-        "il",
-        "lo",
-        "la",
-        "le",
-        "gli",
-        "un",
-        "una",
-        "uno",
-        "del",
-        "della",
-        "dei",
-        "di",
-        "der",
-        "die",
-        "das",
-        "den",
-        "dem",
-        "ein",
-        "eine",
-        "einen",
-        "el",
-        "los",
-        "las",
-        "de",
-    ]
+    tokens(
+        """the a an about called of with your our these those some il lo la le gli un una uno del della dei
+        di der die das den dem ein eine einen el los las de"""
+    )
 )
 _VAGUE = frozenset(
-    [
-        "thing",
-        "things",
-        "stuff",
-        "way",
-        "ways",
-        "lot",
-        "lots",
-        "bit",
-        "kind",
-        "sort",
-        "type",
-        "case",
-        "example",
-        "examples",
-        "time",
-        "times",
-        "number",
-        "idea",
-        "point",
-        "fact",
-        "course",
-        "question",
-        "questions",
-        "part",
-        "reason",
-        "problem",
-        "end",
-        "top",
-        "bottom",
-        "left",
-        "right",
-        "side",
-        "people",
-        "guy",
-        "today",
-        "same",
-        "other",
-        "first",
-        "second",
-        "last",
-        "next",
-        "one",
-        "ones",
-        "two",
-        "three",
-        "little",
-        "few",
-        "couple",
-        "whole",
-        "new",
-        "different",
-        "like",
-        "really",
-        "very",
-        "more",
-        "most",
-        "actually",
-        "basically",
-        "now",
-        "um",
-        "uh",
-        "okay",
-        "well",
-        "going",
-        "get",
-        "gets",
-        "want",
-        "need",
-        "use",
-        "using",
-        "used",
-        "see",
-        "look",
-        "say",
-        "know",
-        "think",
-        "make",
-        "go",
-        "put",
-        "up",
-        "out",
-        "over",
-        "between",
-        "inside",
-        "every",
-        "each",
-        "only",
-        "still",
-        "even",
-        "something",
-        "because",
-    ]
+    tokens(
+        """thing things stuff way ways lot lots bit kind sort type case example examples time times number
+        idea point fact course question questions part reason problem end top bottom left right side
+        people guy today same other first second last next one ones two three little few couple whole
+        new different like really very more most actually basically now um uh okay well going get gets
+        want need use using used see look say know think make go put up out over between inside every
+        each only still even something because"""
+    )
 )
 
 
@@ -239,10 +120,7 @@ def _phrases(words: Sequence[Word], language: str) -> list[range]:
 
 def _candidates(words: Sequence[Word], language: str) -> Iterator[tuple[tuple[str, ...], range, bool]]:
     """Each short run of words that carry a topic, with no punctuation inside it."""
-    plain = [
-        "".join(tokens(word.text)[:1]) if "'" in folded(word.text) else "".join(tokens(word.text))
-        for word in words
-    ]
+    plain = ["".join(tokens(word.text.replace("’", "'").partition("'")[0])) for word in words]
     common = COMMON_WORDS.get(language, frozenset()) | _VAGUE
     is_topical = [len(word) > 2 and word not in common and not word.isdigit() for word in plain]
     for first in range(len(words)):
