@@ -1,43 +1,158 @@
-"""The courses on which the weights are fitted, and where their documents are."""
+"""The labelled courses: their documents, a library of each, and their questions with the answers' words.
+
+    python training/courses.py DATA WORK [COURSE...]
+
+makes the libraries, in WORK. The other steps make any that they lack.
+"""
 
 import html
+import json
+import re
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+from places import Sketched
+
+from quoth import Library
+from quoth.formats.json_lines import read_rows
+from quoth.store import Store
+from quoth.store.passages import Passage
+from quoth.types.transcript import words_of
+
 HERE = Path(__file__).parent
-WORD_S = 0.38
-CALIBRATION = {
-    "english": ("tutorials-odd", "mechanics", "networks", "psychology", "webdev"),
-    "multilingual": ("italian", "mechanics", "networks"),
+NAMES = sorted(path.stem for path in (HERE / "labels").glob("*.jsonl"))
+LANGUAGES = {"italian": "it"} | {name: name[-2:] for name in NAMES if name[-3] == "-"} | {"applied-ml": "en"}
+HELD_OUT = {
+    "python-intro": ("python-intro", "python-intro-es"),
+    "web-security": ("web-security",),
+    "cognition": ("cognition",),
+    "climate": ("climate",),
+    "information-theory": ("information-theory",),
+    "media-history": ("media-history",),
+    "library-science": ("library-science-de",),
+    "electrophysiology": ("italian",),
+    "invented lectures": ("mechanics", "networks"),
+    "invented syllabi": ("syllabus-calculus", "syllabus-ethics", "syllabus-genetics", "syllabus-marketing"),
 }
-"""Courses on which no adapter is fitted, so that they show how sure Quoth may be of a new one."""
+"""Courses on which no adapter is fitted, by lecturer. They stand for the courses that users bring."""
+WORD_S = 0.38
+_DECK = re.compile(r"(?s)<textarea[^>]*>(.*)</textarea>")
+"""Remark keeps a deck and its speaker's notes there, as Markdown."""
 
 
-def documents(course, data, scratch):
-    if course in ("tutorials", "tutorials-odd"):
-        return sorted(
-            path
-            for path in (data / "lectures/tutorials/documents").iterdir()
-            if int(path.stem) % 2 == course.endswith("odd")
-        )
-    if (data / "unlabelled" / course).is_dir():
-        return sorted((data / "unlabelled" / course).iterdir())
-    return [
-        _as_captions(path, scratch / course) for path in sorted((HERE / "courses" / course).glob("*.txt"))
-    ]
+@dataclass(frozen=True)
+class Question:
+    question: str
+    kind: str
+    answers: list[list[Passage]]
+    """Alternatives, each of which needs all its places. There are none where the course has no answer."""
+    after: list[str] = field(default_factory=list)
+    blind: bool = False
+    """It was written before the course was read."""
+    translations: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def places(self):
+        return [place for answer in self.answers for place in answer]
+
+    @property
+    def follows(self):
+        """The earlier question, if this one makes no sense without it."""
+        return self.after[-1] if self.kind == "follow-up" and self.after else ""
 
 
-def _as_captions(path, folder):
-    """A written lecture with a cue for each line, at a steady pace."""
+class Course:
+    def __init__(self, name, data, work):
+        self.name, self.language = name, LANGUAGES.get(name, "en")
+        self.lecturer = next((lecturer for lecturer, names in HELD_OUT.items() if name in names), None)
+        folders = (HERE / "courses", data / "open", data / "unlabelled")
+        self.folder = next(folder / name for folder in folders if (folder / name).is_dir())
+        self._work = work
+
+    @cached_property
+    def documents(self):
+        """By their names in the labels, each as a file that Quoth reads."""
+        paths = sorted(path for path in self.folder.rglob("*") if path.is_file())
+        names = [path.relative_to(self.folder).as_posix() for path in paths]
+        return {name: _readable(self.folder / name, self._work / self.name / name) for name in names}
+
+    @cached_property
+    def library(self):
+        library = Library(self._work / f"{self.name}.quoth")
+        library.add(*self.documents.values(), language=self.language)
+        return library
+
+    @cached_property
+    def store(self):
+        return Store(self.library.folder)
+
+    @cached_property
+    def sentences(self):
+        """By source."""
+        return {source.id: self.store.words.sentences(source.id) for source in self.library.sources()}
+
+    @cached_property
+    def questions(self):
+        """Without those whose answers are all in text that Quoth does not read."""
+        ids = {source.path: source.id for source in self.library.sources()}
+        sketched = {source_id: Sketched(words_of(said)) for source_id, said in self.sentences.items()}
+
+        def find(document, sketch):
+            source_id = ids.get(self.documents[document].resolve())
+            found = source_id and sketched[source_id].find(sketch)
+            return found and Passage(source_id, *found)
+
+        questions = []
+        for _, row in read_rows(HERE / "labels" / f"{self.name}.jsonl"):
+            answers = list(filter(all, ([find(*place) for place in answer] for answer in row["answers"])))
+            if answers or not row["answers"]:
+                questions.append(Question(**row | {"answers": answers}))
+        return questions
+
+
+def _readable(path, target):
+    """The file itself, or else a copy near `target` in a format that Quoth knows."""
+    if path.suffix == ".cnxml":
+        suffix, text = ".html", _as_html(path.read_text("utf-8"))
+    elif path.suffix == ".html" and (deck := _DECK.search(path.read_text("utf-8"))):
+        suffix, text = ".md", re.sub(r"(?m)^(\?\?\?|--+|class:.*)$", "", deck[1])
+    elif path.suffix == ".json":
+        suffix, text = ".vtt", _as_captions(json.loads(path.read_bytes()).values())
+    elif path.suffix == ".txt" and path.is_relative_to(HERE):
+        suffix, text = ".vtt", _as_captions(path.read_text("utf-8").splitlines())
+    else:
+        return path
+    target = target.with_suffix(suffix)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.exists():
+        target.write_text(text, "utf-8")
+    return target
+
+
+def _as_html(cnxml):
+    tags = {"title": "h2", "para": "p", "list": "ul", "item": "li", "row": "tr", "entry": "td"}
+    tags |= {"table": "table"} | dict.fromkeys(("definition", "caption", "equation"), "div")
+    body = re.sub(r"(?s)<metadata.*?</metadata>", "", cnxml).replace("</term><meaning", ": <meaning")
+    return re.sub(r"<([/?]?)([\w:]+)[^>]*>", lambda m: f"<{m[1]}{tags[m[2]]}>" if m[2] in tags else "", body)
+
+
+def _as_captions(lines):
+    """A cue for each line, at a steady pace."""
 
     def stamp(words):
         minutes, seconds = divmod(words * WORD_S, 60)
-        return f"{int(minutes):02}:{seconds:06.3f}"
+        return f"{int(minutes // 60):02}:{int(minutes % 60):02}:{seconds:06.3f}"
 
     cues, said = ["WEBVTT"], 0
-    for line in filter(str.split, path.read_text("utf-8").splitlines()):
-        cues.append(f"{stamp(said)} --> {stamp(said + len(line.split()))}\n{html.escape(line, quote=False)}")
-        said += len(line.split())
-    folder.mkdir(parents=True, exist_ok=True)
-    target = folder / f"{path.stem}.vtt"
-    target.write_text("\n\n".join(cues) + "\n", "utf-8")
-    return target
+    for words in filter(None, map(str.split, lines)):
+        cues.append(f"{stamp(said)} --> {stamp(said + len(words))}\n{html.escape(' '.join(words), False)}")
+        said += len(words)
+    return "\n\n".join(cues) + "\n"
+
+
+if __name__ == "__main__":
+    for name in sys.argv[3:] or NAMES:
+        course = Course(name, *map(Path, sys.argv[1:3]))
+        print(f"{name}: {len(course.sentences)} sources, {len(course.questions)} questions", flush=True)
