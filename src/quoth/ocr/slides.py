@@ -5,7 +5,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from quoth.formats.documents.deck import tidy, without_running_text, words_of
+from quoth.formats.documents.deck import without_running_text, words_of
+from quoth.formats.documents.structure import tidy
 from quoth.formats.documents.layout import Line, rows_of
 from quoth.models.runtime import workers
 from quoth.ocr.changes import Still

@@ -37,6 +37,11 @@ class Block(NamedTuple):
     """At the top or bottom edge of its page, where it may be a running header or footer."""
 
     @property
+    def is_heading(self) -> bool:
+        """Also true of a slide's title."""
+        return self.kind is BlockKind.HEADING
+
+    @property
     def cells(self) -> tuple[str, ...]:
         """Of a row."""
         return tuple(cell.strip() for cell in re.split(r"(?<!\S)\|(?!\S)", self.text))

@@ -1,17 +1,19 @@
 """From what each slide shows to what a deck says: no running footers, and a build-up once."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from quoth.formats.captions.cue_text import printable
-from quoth.formats.documents.prose import paragraph
-from quoth.types.transcript import Break, Seconds, Word
+from quoth.formats.documents.structure import check_length, settled
+from quoth.types.document import Block, words_in
+from quoth.types.transcript import BlockKind, Break, Word
+
+# A term's slides in one file, with a page for each step of each build-up, come to about 2,000.
+MAX_PAGES = 5_000
 
 LINE_END_HYPHEN = "\u00ad"
 """Stands where a line ended in a hyphen, until the rest of the deck shows whether the word has one."""
@@ -25,19 +27,8 @@ REPEATED_SHARE = 0.3
 _PAGE_NUMBER = re.compile(
     r"[-–(]?(?:page|slide|seite|folie|pagina|página|p\.)?#(?:(?:/|of|von|di|de)#)?[-–)]?"
 )
+_LABELS = (BlockKind.HEADING, BlockKind.HEADER_ROW)
 _BROKEN_WORD = re.compile(rf"(?<!\w)(\w+){LINE_END_HYPHEN}(\w+)")
-_LIGATURE = re.compile("[\ufb00-\ufb06\U0001d400-\U0001d7ff]")
-_DINGBAT = re.compile("[\ue000-\uf8ff]")
-
-
-class Block(NamedTuple):
-    """A title, bullet, table row or paragraph."""
-
-    text: str
-    is_title: bool = False
-    in_margin: bool = False
-    start: Seconds | None = None
-    end: Seconds | None = None
 
 
 class Slide(NamedTuple):
@@ -47,10 +38,10 @@ class Slide(NamedTuple):
     page: int | None = None
 
 
-def tidy(text: str) -> str:
-    """Ligatures and mathematical italics as the letters that a person would type."""
-    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _DINGBAT.sub(" ", text))
-    return " ".join(unicodedata.normalize("NFC", printable(text)).split())
+def check_pages(count: int) -> None:
+    """Raises ValueError past the limit."""
+    if count > MAX_PAGES:
+        raise ValueError(f"is over the limit of {MAX_PAGES:,} pages; split it into parts")
 
 
 def likeness(text: str) -> str:
@@ -58,18 +49,21 @@ def likeness(text: str) -> str:
     return "".join(text.casefold().split())
 
 
+def deck_words(slides: Sequence[Slide]) -> tuple[Word, ...]:
+    """The words of a slide file, each thing once. Raises ValueError past the limit."""
+    check_length(sum(_length(slide.blocks) for slide in slides))
+    return words_of(_without_repeats(without_running_text(_without_build_ups(slides))))
+
+
 def words_of(slides: Sequence[Slide]) -> tuple[Word, ...]:
-    spell = _speller(slides)
-    words: list[Word] = []
-    for slide in slides:
-        first = len(words)
-        for block in slide.blocks:
-            opens = Break.SLIDE if len(words) == first else Break.PARAGRAPH
-            words += (
-                word._replace(start=block.start, end=block.end, page=slide.page)
-                for word in paragraph(spell(block.text), opens)
-            )
-    return tuple(words)
+    """The first word of each slide opens it."""
+    spell = speller(block for slide in slides for block in slide.blocks)
+    return tuple(
+        word
+        for slide in slides
+        for at, block in enumerate(settled(slide.blocks))
+        for word in words_in(block._replace(text=spell(block.text), page=slide.page), None if at else Break.SLIDE)
+    )
 
 
 def without_running_text(slides: Sequence[Slide]) -> list[Slide]:
@@ -81,7 +75,7 @@ def without_running_text(slides: Sequence[Slide]) -> list[Slide]:
 
     def runs(block: Block) -> bool:
         pattern = _pattern(block)
-        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (counts[pattern] >= often and not block.is_title)
+        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (counts[pattern] >= often and not block.is_heading)
 
     return [
         slide._replace(blocks=[block for block in slide.blocks if not (block.in_margin and runs(block))])
@@ -93,7 +87,7 @@ def _pattern(block: Block) -> str:
     return re.sub(r"\d+", "#", likeness(block.text))
 
 
-def without_build_ups(slides: Sequence[Slide]) -> list[Slide]:
+def _without_build_ups(slides: Sequence[Slide]) -> list[Slide]:
     """A page that the next one completes gives way to it, so the page that is cited shows the whole."""
     built: list[Slide] = []
     for slide in filter(attrgetter("blocks"), slides):
@@ -114,18 +108,18 @@ def _is_completed(earlier: Slide, later: Slide) -> bool:
         text = likeness(block.text)
         nearest = shown[min(bisect_left(shown, text), len(shown) - 1)]
         # A bullet can also be uncovered a line at a time.
-        return nearest == text if block.is_title else nearest.startswith(text)
+        return nearest == text if block.is_heading else nearest.startswith(text)
 
-    body = [block for block in earlier.blocks if block.is_title or not block.in_margin]
+    body = [block for block in earlier.blocks if block.is_heading or not block.in_margin]
     return all(map(stays, body or earlier.blocks))
 
 
-def without_repeats(slides: Sequence[Slide]) -> list[Slide]:
+def _without_repeats(slides: Sequence[Slide]) -> list[Slide]:
     """A page that mostly repeats the one before keeps its title and what is new."""
     varied = []
     for earlier, slide in pairwise([Slide([]), *slides]):
         before = {likeness(block.text) for block in earlier.blocks}
-        fresh = [block for block in slide.blocks if block.is_title or likeness(block.text) not in before]
+        fresh = [block for block in slide.blocks if block.kind in _LABELS or likeness(block.text) not in before]
         is_step = _length(fresh) < (1 - REPEATED_SHARE) * _length(slide.blocks)
         if any(likeness(block.text) not in before for block in fresh):
             varied.append(slide._replace(blocks=fresh) if is_step else slide)
@@ -136,8 +130,9 @@ def _length(blocks: list[Block]) -> int:
     return sum(len(block.text) for block in blocks)
 
 
-def _speller(slides: Sequence[Slide]) -> Callable[[str], str]:
-    whole = (_BROKEN_WORD.sub("", block.text) for slide in slides for block in slide.blocks)
+def speller(blocks: Iterable[Block]) -> Callable[[str], str]:
+    """Mends the words that a line's end broke. A hyphen stays where the other blocks suggest a compound."""
+    whole = (_BROKEN_WORD.sub("", block.text) for block in blocks)
     known = {word for text in whole for word in re.findall(r"\w+(?:-\w+)*", text.casefold())}
 
     def join(found: re.Match[str]) -> str:

@@ -1,11 +1,13 @@
 """Lines placed on a page or a screen, gathered into titles, bullets and paragraphs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from statistics import median_low
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from quoth.formats.documents.deck import LINE_END_HYPHEN, Block
+from quoth.formats.documents.deck import LINE_END_HYPHEN
+from quoth.types.document import Block
+from quoth.types.transcript import BlockKind
 from quoth.formats.documents.prose import FULL_LINE_SHARE, NUMBERED_ITEM, is_finished
 
 # Headers and footers lie within this share of the page's height from its edge.
@@ -46,6 +48,10 @@ class Line(NamedTuple):
     @property
     def in_footer(self) -> bool:
         return self.top > 1 - MARGIN_SHARE
+
+
+PageReader = Callable[[Any], list[Line]]
+"""Reads the lines in a picture of a page, which is an array of rows of blue, green and red bytes."""
 
 
 def joined_across(pieces: Iterable[Line]) -> list[Line]:
@@ -105,7 +111,7 @@ def blocks_of(lines: Sequence[Line]) -> list[tuple[Block, list[Line]]]:
     title = _title(groups)
     groups.sort(key=lambda group: group is not title)
     return [
-        (Block(_joined(group), group is title, group[0].in_footer or group[-1].bottom < MARGIN_SHARE), group)
+        (Block(_joined(group), BlockKind(group is title), int(group is title), in_margin=group[0].in_footer or group[-1].bottom < MARGIN_SHARE), group)
         for group in groups
     ]
 

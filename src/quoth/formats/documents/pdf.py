@@ -10,7 +10,8 @@ from typing import BinaryIO
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from quoth.formats.documents.deck import Slide, tidy
+from quoth.formats.documents.deck import Slide, deck_words
+from quoth.formats.documents.structure import tidy
 from quoth.formats.documents.layout import Line, blocks_of, joined_across
 from quoth.formats.documents.pdf_streams import check_expansion
 
@@ -26,12 +27,9 @@ _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
 _SYMBOL_BULLET = re.compile("^[\ue000-\uf8ff]$")
 
 
-@contextmanager
-def read_pdf(file: BinaryIO, warnings: list[str]) -> Iterator[tuple[int, Iterator[Slide]]]:
-    """How many pages there are, and each in turn. Raises ValueError with the cause."""
-    check_expansion(file)
-    with _opened(file) as document:
-        yield len(document), _pages(document, warnings)
+def read_pdf(path, warnings, ocr):
+    with path.open("rb") as file, _opened(file) as document:
+        return deck_words(list(_pages(document, warnings)))
 
 
 def draw_page(file: BinaryIO, number: int) -> bytes:
