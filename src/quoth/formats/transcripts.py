@@ -1,4 +1,4 @@
-"""Any caption, transcript or text file as a Transcript."""
+"""Any caption file, transcript or document as a Transcript."""
 
 import re
 import unicodedata
@@ -7,12 +7,13 @@ from pathlib import Path
 
 from quoth.errors import SourceError
 from quoth.formats.decoding import MEGABYTE, read_text
+from quoth.formats.documents.layout import PageReader
+from quoth.formats.documents.read import DOCUMENT_SUFFIXES, SLIDE_SUFFIXES, read_document
 from quoth.types.transcript import Transcript
 
 _TTML_SUFFIXES = frozenset({".ttml", ".dfxp", ".xml"})
-_MARKDOWN_SUFFIXES = frozenset({".md", ".markdown"})
 CAPTION_SUFFIXES = frozenset({".srt", ".vtt", ".webvtt", ".sbv", ".json"}) | _TTML_SUFFIXES
-TEXT_SUFFIXES = frozenset({".txt"}) | _MARKDOWN_SUFFIXES
+TEXT_SUFFIXES = frozenset({".txt"}) | DOCUMENT_SUFFIXES - SLIDE_SUFFIXES
 
 # An hour takes 0.1 MB as SRT, 0.7 MB as YouTube's VTT and 2 MB as JSON with word times.
 CAPTION_LIMIT_BYTES = 20 * MEGABYTE
@@ -50,9 +51,16 @@ def is_transcript(path: Path | str) -> bool:
     return bool(first_tag and ROOT_TAG.match(text, first_tag.start()))
 
 
-def read_transcript(path: Path | str, encoding: str | None = None) -> Transcript:
-    """The file's words, with times where it has them. Raises SourceError if there are none."""
+def read_transcript(
+    path: Path | str, encoding: str | None = None, ocr: PageReader | None = None
+) -> Transcript:
+    """The file's words, with times where it has them. Raises SourceError if there are none.
+
+    `encoding` is for text that is not UTF-8 or UTF-16. `ocr` reads a PDF's scanned pages.
+    """
     suffix = Path(path).suffix.lower()
+    if suffix in DOCUMENT_SUFFIXES:
+        return read_document(path, encoding, ocr)
     limit = TEXT_LIMIT_BYTES if suffix in TEXT_SUFFIXES else CAPTION_LIMIT_BYTES
     text = read_text(path, encoding, limit_bytes=limit)
     if len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
@@ -77,10 +85,6 @@ def _parse(text: str, suffix: str) -> Transcript:
         return whisper_json.read_whisper_json(text)
     if suffix in _TTML_SUFFIXES:
         return words.transcript_of(ttml.scan_ttml(text))
-    if suffix in _MARKDOWN_SUFFIXES:
-        from quoth.formats.documents.markdown import markdown_words
-
-        return Transcript(tuple(markdown_words(text)))
     is_text = suffix not in CAPTION_SUFFIXES
     if (not is_text or cues.opens_with_cue(text)) and (scanned := cues.scan_cues(text)).cues:
         return words.transcript_of(scanned)

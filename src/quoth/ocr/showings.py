@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from quoth.formats.documents.deck import Slide, likeness
-from quoth.formats.documents.layout import Line, blocks_of, is_level
+from quoth.formats.documents.layout import Line, blocks_of, is_level, with_title
 from quoth.types.transcript import Seconds
 
 # A slide goes on while this share of its text stays. A line may be hidden or unsettled for this long.
@@ -86,6 +86,6 @@ def _slide(stays: list[_Stay]) -> Slide:
     for start, together in groupby(sorted(stays, key=lambda stay: stay.start), lambda stay: stay.start):
         # Two parts of a line may both have grown into it.
         ends = {stay.line: stay.end for stay in together}
-        for block, lines in blocks_of(sorted(ends, key=lambda line: line.top)):
+        for block, lines in with_title(blocks_of(sorted(ends, key=lambda line: line.top))):
             blocks.append(block._replace(start=start, end=max(ends[line] for line in lines)))
     return Slide(blocks)

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from quoth.formats.documents.deck import without_running_text, words_of
+from quoth.formats.documents.layout import Line, in_rows, joined_across
 from quoth.formats.documents.structure import tidy
-from quoth.formats.documents.layout import Line, rows_of
 from quoth.models.runtime import workers
 from quoth.ocr.changes import Still
 from quoth.ocr.pictures import Allowance, Mask, changes
@@ -81,10 +81,8 @@ class Screen:
         crops = [box.of(image).copy() for box in fresh]
         texts = map(tidy, workers().map(text_models().read, crops))
         self._lines, self._last_read = kept + list(map(_Seen, texts, fresh, crops)), still
-        placed = [
-            Line(line.text, *(side / len(image) for side in line.box)) for line in self._lines if line.text
-        ]
-        self._showings.append(Showing(still.start, still.end, rows_of(placed)))
+        placed = [Line(line.text, *line.box.in_heights(image)) for line in self._lines if line.text]
+        self._showings.append(Showing(still.start, still.end, joined_across(in_rows(placed))))
 
     def _search(self, still: Still, image: Image, gone: list[Box]) -> list[Box]:
         """The lines in the band of rows that holds whatever has changed."""

@@ -39,6 +39,11 @@ class Box(NamedTuple):
     def of(self, image: Image) -> Image:
         return image[self.top : self.bottom, self.left : self.right]
 
+    def in_heights(self, image: Image) -> tuple[float, float, float, float]:
+        """Its sides, as shares of the image's height."""
+        height = len(image)
+        return self.left / height, self.top / height, self.right / height, self.bottom / height
+
 
 class TextModels:
     def __init__(self) -> None:

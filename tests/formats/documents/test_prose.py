@@ -68,11 +68,11 @@ def test_markdown_keeps_words_code_and_formulas(tmp_path):
         "# The first week",
         "A bold link and a*b*c, vector<int>, 2*3*4, $x_1 * y_{2}*z$ & Esc.",
         "one",
-        "two",
-        "Term Unit",
-        "rate Hz",
+        "Term | Unit",
+        "rate | Hz",
         "int *p = &x;",
-        "More here",
+        "More",
+        "here",
     ]
 
 

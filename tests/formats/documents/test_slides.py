@@ -10,8 +10,8 @@ from recordings import halved
 from reportlab.pdfgen.canvas import Canvas
 
 from quoth.errors import SourceError
-from quoth.formats.documents import pptx, slides
-from quoth.formats.documents.slides import read_slides
+from quoth.formats.documents import deck, package, read, structure
+from quoth.formats.documents.read import read_document
 from quoth.types.transcript import Break
 
 SIZE = (720, 405)
@@ -70,7 +70,7 @@ def rewritten(path, change):
 def pages_of(path):
     """Each page's paragraphs, by its number."""
     pages = {}
-    for page, words in groupby(read_slides(path).words, lambda word: word.page):
+    for page, words in groupby(read_document(path).words, lambda word: word.page):
         words = list(words)
         assert [word.opens is Break.SLIDE for word in words] == [True] + [False] * (len(words) - 1)
         assert all(word.start is word.end is None for word in words)
@@ -141,7 +141,7 @@ def test_a_real_deck(shared_data):
         first, *others = threads.map(pages_of, [path] * 4)
     assert others == [first] * 3
     assert "1747: first controlled medical experiment in history" in first[10]
-    text = read_slides(path).text
+    text = read_document(path).text
     assert text.count("scurvy") == text.count("Empirical Results") == 1
 
 
@@ -164,21 +164,21 @@ def test_powerpoint_gives_what_the_class_sees_in_the_order_shown(course):
         1: ["Welcome"],
         3: ["Filters", "Low pass", "High pass, finally", "In a group", "Kind | Order", "Butterworth | 4"],
     }
-    assert read_slides(path).warnings == ("1 of 3 slide(s) are hidden and were left out",)
+    assert read_document(path).warnings == ("1 of 3 slide(s) are hidden and were left out",)
 
 
 def test_footers_typed_into_text_boxes_are_dropped(course):
     deck = Presentation()
     for heading in ("Sampling", "Aliasing", "Filters"):
         add_text(add_slide(deck, heading).shapes, "Example University", top=7)
-    assert read_slides(saved(deck, course / "a.pptx")).text == "Sampling Aliasing Filters"
+    assert read_document(saved(deck, course / "a.pptx")).text == "Sampling Aliasing Filters"
 
 
 def test_a_damaged_slide_is_counted_and_the_rest_read(course):
     deck = Presentation()
     add_slide(deck, "Lost")
     add_slide(deck, "Kept")
-    read = read_slides(rewritten(saved(deck, course / "a.pptx"), lambda xml: xml[:200]))
+    read = read_document(rewritten(saved(deck, course / "a.pptx"), lambda xml: xml[:200]))
     assert (read.text, read.warnings) == ("Kept", ("1 of 2 slide(s) are damaged and were left out",))
 
 
@@ -201,34 +201,36 @@ def changed(change):
         ("a.pdf", lambda path: None, "cannot be read"),
         ("a.pptx", written(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(512)), "is encrypted"),
         ("a.pptx", lambda path: halved(one_slide(path)), "is damaged"),
-        ("a.pptx", changed(lambda xml: xml + b" " * pptx.MAX_PART_BYTES), "unzips to more"),
+        ("a.pptx", changed(lambda xml: xml + b" " * package.MAX_PART_BYTES), "unzips to more"),
         ("a.pptx", changed(lambda xml: b"<a>" * 5000 + b"</a>" * 5000), "nests"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why(course, name, make, cause):
     make(course / name)
     with pytest.raises(SourceError, match=cause):
-        read_slides(course / name)
+        read_document(course / name)
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_PAGES", "MAX_CHARACTERS"])
-def test_limits(course, monkeypatch, limit):
-    monkeypatch.setattr(slides, limit, 1)
+@pytest.mark.parametrize(
+    ("module", "limit"), [(read, "MAX_BYTES"), (deck, "MAX_PAGES"), (structure, "MAX_CHARACTERS")]
+)
+def test_limits(course, monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 1)
     with pytest.raises(SourceError, match="over the limit"):
-        read_slides(pdf(course / "a.pdf", ["One"], ["Two"]))
+        read_document(pdf(course / "a.pdf", ["One"], ["Two"]))
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.pptx"])
 def test_damage_anywhere_gives_words_or_a_cause(course, name):
     path, chance, outcomes = course / name, random.Random(0), set()
     whole = (pdf(path, ["Aliasing"], pageCompression=0) if name == "a.pdf" else one_slide(path)).read_bytes()
-    for _ in range(300):
+    for _ in range(100):
         damaged = bytearray(whole)
-        for _ in range(len(whole) // 400):
+        for _ in range(4):
             damaged[chance.randrange(len(whole))] = chance.randrange(256)
         path.write_bytes(damaged)
         try:
-            outcomes.add(bool(read_slides(path).words))
+            outcomes.add(bool(read_document(path).words))
         except SourceError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}

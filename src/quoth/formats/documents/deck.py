@@ -62,7 +62,9 @@ def words_of(slides: Sequence[Slide]) -> tuple[Word, ...]:
         word
         for slide in slides
         for at, block in enumerate(settled(slide.blocks))
-        for word in words_in(block._replace(text=spell(block.text), page=slide.page), None if at else Break.SLIDE)
+        for word in words_in(
+            block._replace(text=spell(block.text), page=slide.page), None if at else Break.SLIDE
+        )
     )
 
 
@@ -75,7 +77,9 @@ def without_running_text(slides: Sequence[Slide]) -> list[Slide]:
 
     def runs(block: Block) -> bool:
         pattern = _pattern(block)
-        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (counts[pattern] >= often and not block.is_heading)
+        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (
+            counts[pattern] >= often and not (block.is_heading and block.level)
+        )
 
     return [
         slide._replace(blocks=[block for block in slide.blocks if not (block.in_margin and runs(block))])
@@ -119,7 +123,9 @@ def _without_repeats(slides: Sequence[Slide]) -> list[Slide]:
     varied = []
     for earlier, slide in pairwise([Slide([]), *slides]):
         before = {likeness(block.text) for block in earlier.blocks}
-        fresh = [block for block in slide.blocks if block.kind in _LABELS or likeness(block.text) not in before]
+        fresh = [
+            block for block in slide.blocks if block.kind in _LABELS or likeness(block.text) not in before
+        ]
         is_step = _length(fresh) < (1 - REPEATED_SHARE) * _length(slide.blocks)
         if any(likeness(block.text) not in before for block in fresh):
             varied.append(slide._replace(blocks=fresh) if is_step else slide)

@@ -22,7 +22,9 @@ def read_epub(path: Path) -> list[Block]:
         items = {item.get("id"): part_name(name, item.get("href", "")) for item in book.iter("{*}item")}
         # Books without DRM have this file too, to list their fonts.
         lists = map(package.xml, package.names & {"META-INF/encryption.xml"})
-        locked = {part_name("", each.get("URI", "")) for root in lists for each in root.iter("{*}CipherReference")}
+        locked = {
+            part_name("", each.get("URI", "")) for root in lists for each in root.iter("{*}CipherReference")
+        }
         for chapter in dict.fromkeys(items[each.get("idref")] for each in book.iter("{*}itemref")):
             if chapter in locked:
                 raise ValueError("is encrypted (DRM); add a copy that is not")

@@ -7,8 +7,7 @@ from string import ascii_lowercase
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from quoth.formats.documents.prose import is_finished
-from quoth.formats.documents.structure import check_length, script, table_blocks, tidy
+from quoth.formats.documents.structure import cell_text, check_length, script, table_blocks, tidy
 from quoth.types.document import Block
 from quoth.types.transcript import BlockKind
 
@@ -18,9 +17,9 @@ MAX_TAGS = 1_000_000
 MAX_DEPTH = 200
 MAX_CELLS = 500_000
 
-_UNSEEN = """script:not([type^="math/tex"]), style, template, noscript, iframe, object, svg, canvas, video, audio,
-button, select, textarea, dialog, del, s, strike, rp, [hidden], [aria-hidden=true], .sr-only, .visually-hidden,
-.screenreader-only, .accesshide, .MathJax_Preview, .MathJax, aside.notes, div.notes.hidden,
+_UNSEEN = """script:not([type^="math/tex"]), style, template, noscript, iframe, object, svg, canvas, video,
+audio, button, select, textarea, dialog, del, s, strike, rp, [hidden], [aria-hidden=true], .sr-only,
+.visually-hidden, .screenreader-only, .accesshide, .MathJax_Preview, .MathJax, aside.notes, div.notes.hidden,
 nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=doc-toc], body > footer,
 .navbar, .breadcrumb, .breadcrumbs, .skip-link, #TOC, #toc, #nav, #navigation, #footer, #sidebar,
 a.anchor, a.anchor-section, a.headerlink, .footnote-ref, .footnote-back, [role=doc-noteref], .linenos"""
@@ -28,17 +27,21 @@ _UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-thr
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
 _SCRIPT_STYLE = re.compile(r"vertical-align\s*:\s*(sup|sub)")
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-zA-Z_][\w-]*")
-_CONTAINER_TAG = re.compile(r"<(/?)(?:div|span|section|blockquote|[uod]l|table|[biu]|em|strong|font)[\s>]", re.I)
+_CONTAINER_TAG = re.compile(
+    r"<(/?)(?:div|span|section|blockquote|[uod]l|table|[biu]|em|strong|font)[\s>]", re.I
+)
 _MATHJAX = re.compile(r"\\\(((?:(?!\\\().){1,2000}?)\\\)|\\\[((?:(?!\\\[).){1,2000}?)\\\]")
-_DISPLAYED = re.compile(r"\$\$[^$]+\$\$[.,]?|\\begin\{(equation|align|gather|eqnarray|multline)(\*?)\}.+\{\1\2\}")
+_DISPLAYED = re.compile(
+    r"\$\$[^$]+\$\$[.,]?|\\begin\{(equation|align|gather|eqnarray|multline)(\*?)\}.+\{\1\2\}"
+)
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_BLOCK_TAGS = frozenset(
-    """address article aside blockquote caption center dd details div dl dt fieldset figcaption figure footer form
-    header hr legend main p section summary table tbody td tfoot th thead tr""".split()
+_BLOCK_TAGS = re.compile(
+    "address|article|aside|blockquote|caption|center|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|"
+    "header|hr|legend|li|main|p|section|summary|table|tbody|t[dhr]|tfoot|thead"
 )
 _MATHML = {"mfrac": r"\frac{%s}{%s}", "msup": "{%s}^{%s}", "msub": "{%s}_{%s}", "msubsup": "{%s}_{%s}^{%s}"}
 _MATHML |= {"mover": _MATHML["msup"], "munder": _MATHML["msub"], "munderover": _MATHML["msubsup"]}
-_ROMAN = list(zip((100, 90, 50, 40, 10, 9, 5, 4, 1), "c xc l xl x ix v iv i".split(), strict=True))
+_ROMAN = {100: "c", 90: "xc", 50: "l", 40: "xl", 10: "x", 9: "ix", 5: "v", 4: "iv", 1: "i"}
 _TOO_DEEP = f"nests its parts more than {MAX_DEPTH} deep; save it again, or as PDF"
 
 
@@ -115,7 +118,9 @@ class _Flow:
 
     def _add(self, text: str) -> None:
         if "\\" in text and not self._code:
-            text = _MATHJAX.sub(lambda found: _tex(found[1] or found[2], bool(found[2])), text.replace("\n", " "))
+            text = _MATHJAX.sub(
+                lambda found: _tex(found[1] or found[2], bool(found[2])), text.replace("\n", " ")
+            )
         self._pieces.append(text)
         if self._is_all_bold and not self._bold and any(map(str.isalnum, text)):
             self._is_all_bold = False
@@ -124,7 +129,9 @@ class _Flow:
         tag, style = node.tag or "", node.attrs.get("style") or ""
         if tag in ("sup", "sub") or (shift := _SCRIPT_STYLE.search(style)):
             raised = (tag if tag in ("sup", "sub") else shift and shift[1]) == "sup"
-            self._pieces.append(script(" ".join(each.text for each in self._apart(node, depth)), raised=raised))
+            self._pieces.append(
+                script(" ".join(each.text for each in self._apart(node, depth)), raised=raised)
+            )
         elif tag in ("math", "script", "img"):
             self._add(_formula(node))
         elif tag == "br":
@@ -137,7 +144,7 @@ class _Flow:
         else:
             is_bold, is_code = tag in ("b", "strong", "dt") or bool(_BOLD_STYLE.search(style)), tag == "code"
             self._bold, self._code = self._bold + is_bold, self._code + is_code
-            if is_block := tag in _BLOCK_TAGS or tag == "li":
+            if is_block := _BLOCK_TAGS.fullmatch(tag):
                 self.end_block()
             self.read_children(node, depth)
             if is_block:
@@ -201,7 +208,7 @@ class _Flow:
                     has_header = False
                 while column in grid[at]:
                     column += 1
-                text, across = _cell_text(blocks), min(max(_number(cell, "colspan", 1), 1), 100)
+                text, across = cell_text(blocks), min(max(_number(cell, "colspan", 1), 1), 100)
                 spanned = grid[at : at + max(_number(cell, "rowspan", 1), 1)]
                 cells, characters = cells + across * len(spanned), characters + len(text) * len(spanned)
                 check_length(characters)
@@ -221,12 +228,6 @@ def _is_layout(table: LexborNode) -> bool:
     return len(table.css("tr")) < 2 or not table.css_first("tr > :nth-child(2)")
 
 
-def _cell_text(blocks: list[Block]) -> str:
-    """A cell's lines on one line, where a semicolon keeps them apart."""
-    ends = ("" if is_finished(block.text) or block.text[-1] in ",;-/&" else ";" for block in blocks[:-1])
-    return " ".join(" ".join(each.text.split()) + end for each, end in zip(blocks, [*ends, ""], strict=False))
-
-
 def _number(node: LexborNode, attribute: str, usual: int) -> int:
     value = (node.attrs.get(attribute) or "").strip()
     return int(value) if re.fullmatch(r"-?[0-9]{1,6}", value) else usual
@@ -239,7 +240,7 @@ def _label(number: int, style: str) -> str:
         label = ascii_lowercase[number - 1]
     elif style in "iI" and 0 < number < 400:
         label = ""
-        for value, letters in _ROMAN:
+        for value, letters in _ROMAN.items():
             label, number = label + letters * (number // value), number % value
     return f"{label.upper() if style.isupper() else label}."
 
@@ -262,10 +263,16 @@ def _formula(node: LexborNode) -> str:
 def _mathml(node: LexborNode, depth: int) -> str:
     if depth > MAX_DEPTH:
         raise ValueError(_TOO_DEEP)
-    parts = [_mathml(child, depth + 1) for child in node.iter() if not (child.tag or "").startswith("annotation")]
+    parts = [
+        _mathml(child, depth + 1) for child in node.iter() if not (child.tag or "").startswith("annotation")
+    ]
     template = _MATHML.get(node.tag or "", "")
     if parts and template.count("%s") == len(parts):
         return template % tuple(parts)
     if node.tag in ("msqrt", "mroot"):
-        return rf"\sqrt[{parts[1]}]{{{parts[0]}}}" if node.tag == "mroot" and parts[1:] else rf"\sqrt{{{' '.join(parts)}}}"
+        return (
+            rf"\sqrt[{parts[1]}]{{{parts[0]}}}"
+            if node.tag == "mroot" and parts[1:]
+            else rf"\sqrt{{{' '.join(parts)}}}"
+        )
     return " ".join(parts) if parts else node.text().strip()

@@ -36,6 +36,8 @@ _CODE_OR_UNSEEN = re.compile(
 )
 _OVERLAY = re.compile(r"(\\[a-zA-Z]+|\\begin\{\w+\})\[?<[\d+.,|@a-z -]{1,20}>\]?")
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection", "paragraph")
+_UNSEEN = """note todo sout st phantom index includegraphics input include cline cmidrule pagestyle
+thispagestyle bibliographystyle rowcolor cellcolor column"""
 _MACROS = {
     **{name: ("*[{", f"<h{level}>{{2}}</h{level}>") for level, name in enumerate(_HEADINGS, 1)},
     "title": ("[{", "<h1>{1}</h1>"),
@@ -62,15 +64,17 @@ _MACROS = {
     **dict.fromkeys(("today", "maketitle"), ("", "")),
     **dict.fromkeys(("newglossaryentry", "addtolength", "addtocounter", "rule", "fontsize"), ("[{{", "")),
     **dict.fromkeys(
-        """note todo sout st phantom index includegraphics input include cline cmidrule pagestyle thispagestyle
-        bibliographystyle rowcolor cellcolor column""".split(),
+        _UNSEEN.split(),
         ("*[{", ""),
     ),
 }
 """Each macro's arguments, in pylatexenc's notation, and the HTML that they are put into."""
 _TABLES = {"tabular": "[{", "tabular*": "{[{", "tabularx": "{[{", "tabulary": "{[{", "longtable": "[{"}
 _BOXES = {"minipage": "[{", "column": "[{", "subfigure": "[{", "multicols": "{", "wrapfigure": "[{{"}
-_FORMULAS = dict.fromkeys(("equation", "displaymath", "math"), "") | {"gather": "gathered", "multline": "gathered"}
+_FORMULAS = dict.fromkeys(("equation", "displaymath", "math"), "") | {
+    "gather": "gathered",
+    "multline": "gathered",
+}
 _FORMULAS |= dict.fromkeys(("align", "eqnarray", "flalign"), "aligned")
 """Each environment, and the one that does the same between `$$` and `$$`."""
 
@@ -93,7 +97,10 @@ def latex_html(text: str) -> str:
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(
         "quoth",
-        [macrospec.MacroSpec(name, spec) for name, (spec, _) in (_MACROS | {"multicolumn": ("{{{", "")}).items()],
+        [
+            macrospec.MacroSpec(name, spec)
+            for name, (spec, _) in (_MACROS | {"multicolumn": ("{{{", "")}).items()
+        ],
         [macrospec.EnvironmentSpec(name, spec) for name, spec in (_TABLES | _BOXES).items()],
         prepend=True,
     )
@@ -118,7 +125,7 @@ def _expanded(text: str) -> str:
     macros = {found["name"]: found for found in _DEFINITION.finditer(text) if found["name"] not in _MACROS}
     text = _DEFINITION.sub("", text)
     for _ in range(MAX_MACRO_DEPTH if macros else 0):
-        pieces, done, length = [], 0, 0
+        pieces, done, length = list[str](), 0, 0
         for use in re.finditer(r"\\([a-zA-Z]+|.)", text):
             if use.start() >= done and use[1] in macros and length <= MAX_CHARACTERS:
                 body, end = _applied(macros[use[1]], text, use.end())
@@ -130,14 +137,18 @@ def _expanded(text: str) -> str:
 
 def _applied(macro: re.Match[str], text: str, at: int) -> tuple[str, int]:
     """The macro's body with the arguments that follow `at`, and where they end."""
-    count, arguments = int(macro["count"] or len(macro["marks"] or "") // 2), []
+    count, arguments = int(macro["count"] or len(macro["marks"] or "") // 2), list[str]()
     if macro["default"] is not None:
         given = re.compile(r"\[([^\]]{0,500})\]").match(text, at)
         arguments, at = ([given[1]], given.end()) if given else ([macro["default"]], at)
     while len(arguments) < count and (argument := _ARGUMENT.match(text, at)):
         arguments, at = [*arguments, argument[1] or argument[2] or ""], argument.end()
-    _within_limit(" " * min(macro["body"].count("#") * max(map(len, arguments), default=0), MAX_CHARACTERS + 1))
-    body = re.sub(r"#([1-9])", lambda mark: "".join(arguments[int(mark[1]) - 1 : int(mark[1])]), macro["body"])
+    _within_limit(
+        " " * min(macro["body"].count("#") * max(map(len, arguments), default=0), MAX_CHARACTERS + 1)
+    )
+    body = re.sub(
+        r"#([1-9])", lambda mark: "".join(arguments[int(mark[1]) - 1 : int(mark[1])]), macro["body"]
+    )
     if macro["operator"]:
         return rf"\operatorname{{{body}}}", at
     # The braces keep a last command from running into the letters that follow.
@@ -157,7 +168,7 @@ class _Writer(LatexNodes2Text):  # type: ignore[misc]
     def group_node_to_text(self, node: Any) -> str:
         # Groups side by side are the arguments of a macro that is defined elsewhere.
         is_followed = node.parsing_state.s.startswith("{", node.pos + node.len)
-        return str(self.nodelist_to_text(node.nodelist)) + " " * is_followed
+        return str(str(self.nodelist_to_text(node.nodelist)) + " " * is_followed)
 
     def specials_node_to_text(self, node: Any) -> str:
         return "<td>" if node.specials_chars == "&" else str(super().specials_node_to_text(node))
@@ -172,7 +183,8 @@ class _Writer(LatexNodes2Text):  # type: ignore[misc]
         if name == "ensuremath":
             return _formula(arguments, None)
         if name not in _MACROS and name != "multicolumn":
-            return escape(super().macro_node_to_text(node), quote=False) if not arguments else str(super().macro_node_to_text(node))
+            text = str(super().macro_node_to_text(node))
+            return text if arguments else escape(text, quote=False)
         texts = [self._groupnodecontents_to_text(each) if each else "" for each in arguments] + [""] * 4
         if name == "multicolumn":
             return texts[2] + "<td>" * (int(texts[0]) - 1 if re.fullmatch("[0-9]{1,2}", texts[0]) else 0)
@@ -207,4 +219,8 @@ def _formula(nodes: list[Any], environment: str | None) -> str:
     tex = escape(" ".join(re.sub(r"\\label\{[^{}]*\}|\\(?:nonumber|notag)\b|(?<!\\)\$", "", tex).split()))
     if environment is None or not tex:
         return f"${tex}$" if tex else ""
-    return rf"<p>$$\begin{{{environment}}} {tex} \end{{{environment}}}$$</p>" if environment else f"<p>$${tex}$$</p>"
+    return (
+        rf"<p>$$\begin{{{environment}}} {tex} \end{{{environment}}}$$</p>"
+        if environment
+        else f"<p>$${tex}$$</p>"
+    )

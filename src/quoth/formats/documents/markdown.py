@@ -1,4 +1,4 @@
-"""Markdown as HTML, with what R Markdown, Quarto, Jekyll and MyST add to it, as the finished page would show it."""
+"""Markdown as HTML, as its finished page would be: also R Markdown, Quarto, Jekyll and MyST."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,9 @@ from quoth.types.document import INLINE_FORMULA
 # The parser makes up to 2 KB of tokens from each line end, cell, link or emphasis. A book has some 50,000.
 MAX_MARKS = 300_000
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?:#.*\n|\n)*[\w-]+ ?:(?s:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
+_FRONT_MATTER = re.compile(
+    r"\A\s*---[ \t]*\n(?:#.*\n|\n)*[\w-]+ ?:(?s:.{0,20000}?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
+)
 _COMMENT = r"<!--.*?(?:-->|\Z)|\{%-?\s*comment\s*-?%\}.*?(?:endcomment\s*-?%\}|\Z)"
 _CODE = r"^[ \t>]*(?P<fence>`{3,}|~{3,})[^`\n]*\n.*?(?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)|`[^`\n]{1,500}`"
 # Liquid tags, Quarto's shortcodes, attributes in braces, MyST's labels, and TeX that only moves the text.
@@ -31,12 +33,12 @@ _HIDDEN_DIVISION = re.compile(r"(?:^|\.)(?:notes|hidden|content-hidden(?!.*(?:wh
 _SILENT_CHUNK = re.compile(r"\b(echo|include)\s*[=:]\s*(?:(F|FALSE|[Ff]alse)|T|TRUE|[Tt]rue|fenced)\b")
 _CHUNK_DEFAULTS = re.compile(r"opts_chunk\$set\((.{0,2000})", re.DOTALL)
 _OPTION_LINE = re.compile(r"^(?:(?:#|//)\|.*|:[\w-]+:(?: .*)?)(?:\n|\Z)", re.MULTILINE)
-_PROSE_DIRECTIVES = frozenset(
-    """admonition attention block caution danger definition dropdown epigraph error example exercise figure hint
-    important margin note proof seealso sidebar solution table theorem tip warning""".split()
+_PROSE_DIRECTIVE = re.compile(
+    "(?:prf:)?(?:admonition|attention|block|caution|danger|definition|dropdown|epigraph|error|example|exercise|"
+    "figure|hint|important|margin|note|proof|seealso|sidebar|solution|table|theorem|tip|warning)"
 )
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
-_TAGS_LEFT_OPEN = "br col dd dt hr img li link meta p source td th tr".split()
+_TAGS_LEFT_OPEN = "br col dd dt hr img li link meta p source td th tr"
 _MARKDOWN_IN_HTML = re.compile(r"(?!.*<(?:pre|script|style|code)).*?(?:\]\(|\*\*)", re.DOTALL)
 _CHECK_BOX = re.compile(r"(<li>\s*(?:<p>)?|<blockquote>\s*<p>)\[(?:[ xX]|![A-Z]+)\]\s")
 _INLINE_RULES = [
@@ -74,9 +76,13 @@ def remark_html(page: str) -> str | None:
 
 def _without_speaker_notes(text: str) -> str:
     """In remark.js, `---` begins a slide, `--` a step and `???` the notes. `.center[...]` is a style."""
-    text = re.sub(r"^[ \t]*(?:(?:\.[a-z][\w-]*)+\[|\][ \t]*$)(?:(.*)\][ \t]*$)?", r"\1", text, flags=re.MULTILINE)
+    text = re.sub(
+        r"^[ \t]*(?:(?:\.[a-z][\w-]*)+\[|\][ \t]*$)(?:(.*)\][ \t]*$)?", r"\1", text, flags=re.MULTILINE
+    )
     text = re.sub(r"^\?\?\?[ \t]*$.*?(?=^--+[ \t]*$|\Z)", "", text, flags=re.DOTALL | re.MULTILINE)
-    return re.sub(r"^(?:--+[ \t]*|(?:class|name|layout|count|background-\w+):.*)$", "", text, flags=re.MULTILINE)
+    return re.sub(
+        r"^(?:--+[ \t]*|(?:class|name|layout|count|background-\w+):.*)$", "", text, flags=re.MULTILINE
+    )
 
 
 def _shown_lines(text: str) -> Iterator[str]:
@@ -96,7 +102,7 @@ def _shown_lines(text: str) -> Iterator[str]:
 def _render(text: str, runs_code: bool, options: dict[str, bool], depth: int) -> str:
     parser = _parser(runs_code)
     # A tag that is never closed is the writer's text, as in `vector<int>`.
-    tags = {*_TAGS_LEFT_OPEN, *re.findall(r"</([\w-]+)", text.lower())}
+    tags = {*_TAGS_LEFT_OPEN.split(), *re.findall(r"</([\w-]+)", text.lower())}
 
     def shown(tokens: Sequence[Token]) -> Iterator[Token]:
         for token in tokens:
@@ -106,7 +112,9 @@ def _render(text: str, runs_code: bool, options: dict[str, bool], depth: int) ->
                 if token.block and _MARKDOWN_IN_HTML.match(token.content):
                     yield from shown(parser.parseInline(f"<div>{token.content}</div>"))
                     continue
-                token.content = _TAG.sub(lambda tag: tag[0] if tag[1].lower() in tags else escape(tag[0]), token.content)
+                token.content = _TAG.sub(
+                    lambda tag: tag[0] if tag[1].lower() in tags else escape(tag[0]), token.content
+                )
             token.children = list(shown(token.children or ()))
             # Pandoc sets a picture's description as its caption.
             yield from token.children if token.type == "image" and runs_code else [token]
@@ -121,15 +129,22 @@ def _fenced(token: Token, runs_code: bool, options: dict[str, bool], depth: int)
     shown = _OPTION_LINE.sub("", content) if name else content
     if info == "math" or name == "math":
         return f"<p>$${escape(shown.strip())}$$</p>"
-    if name.removeprefix("prf:") in _PROSE_DIRECTIVES and depth < 5:
-        return _render(f"{'' if name == 'figure' else title.strip()}\n\n{shown}", runs_code, options, depth + 1)
+    if _PROSE_DIRECTIVE.fullmatch(name) and depth < 5:
+        return _render(
+            f"{'' if name == 'figure' else title.strip()}\n\n{shown}", runs_code, options, depth + 1
+        )
     if name.startswith("=") or name in ("css", "js", "mermaid", "dot", "image", "tableofcontents", "toctree"):
         return ""
     settings = " ".join([info, *_OPTION_LINE.findall(content)]) if name else ""
     is_shown = not (name and runs_code) or all((options | _chunk_options(settings)).values())
     if defaults := _CHUNK_DEFAULTS.search(content) if name else None:
         options |= _chunk_options(defaults[1])
-    return f"<pre>{escape(shown)}</pre>" if is_shown and not re.search(r"remove-(?:cell|input)|^knitr::include_graphics", f"{shown.strip()} {settings}") else ""
+    return (
+        f"<pre>{escape(shown)}</pre>"
+        if is_shown
+        and not re.search(r"remove-(?:cell|input)|^knitr::include_graphics", f"{shown.strip()} {settings}")
+        else ""
+    )
 
 
 def _chunk_options(text: str) -> dict[str, bool]:

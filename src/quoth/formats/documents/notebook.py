@@ -43,7 +43,8 @@ def _cell(cell: dict[str, Any]) -> Iterator[str]:
     if metadata.get("slideshow", {}).get("slide_type") == "notes":
         return
     if cell["cell_type"] in ("markdown", "heading"):
-        yield f"<div>{markdown_html('#' * min(cell.get('level', 0), 6) + ' ' * ('level' in cell) + source)}</div>"
+        marks = "#" * min(cell["level"], 6) + " " if "level" in cell else ""
+        yield f"<div>{markdown_html(marks + source)}</div>"
     elif cell["cell_type"] == "code":
         if not tags & {"remove-input", "source_hidden"} and "echo: false" not in options:
             yield f"<pre>{escape(source.removeprefix(options))}</pre>"

@@ -40,7 +40,9 @@ def office_html(path: Path) -> str:
         head = file.read(5)
     if head == b"{\\rtf" or head.startswith(COMPOUND_FILE):
         if path.stat().st_size > MAX_UNZIPPED_FILE_BYTES:
-            raise ValueError(f"is over the limit of {MAX_UNZIPPED_FILE_BYTES // MEGABYTE} MB; save it as .docx")
+            raise ValueError(
+                f"is over the limit of {MAX_UNZIPPED_FILE_BYTES // MEGABYTE} MB; save it as .docx"
+            )
         data = path.read_bytes()
         if "EncryptedPackage".encode("utf-16-le") in data:
             raise ValueError(ENCRYPTED)
@@ -58,7 +60,9 @@ def converted(data: bytes) -> str:
     except anydoc.EncryptedError as error:
         raise ValueError(ENCRYPTED) from error
     except anydoc.ResourceLimitError as error:
-        raise ValueError(f"is over the limit of its converter ({error.limit}); split it into parts") from error
+        raise ValueError(
+            f"is over the limit of its converter ({error.limit}); split it into parts"
+        ) from error
     except anydoc.ConvertError as error:
         raise ValueError(DAMAGED) from error
     html = _blocks([*document.blocks, *(block for note in document.notes for block in note.blocks)])
@@ -85,7 +89,9 @@ def _block(block: anydoc.Block) -> str:
         )
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
     if block.text is not None:
-        return f"<p>$${escape(block.text)}$$</p>" if block.kind == "math" else f"<pre>{escape(block.text)}</pre>"
+        return (
+            f"<p>$${escape(block.text)}$$</p>" if block.kind == "math" else f"<pre>{escape(block.text)}</pre>"
+        )
     tag = f"h{min(block.level, 6)}" if block.level else "div"
     return f"<{tag}>{_inlines(block.content)}{_blocks(block.blocks)}</{tag}>"
 
@@ -147,16 +153,26 @@ def _word_tag(properties: Element | None) -> str | None:
 
 
 def _mark_opendocument(package: Package) -> None:
-    if "META-INF/manifest.xml" in package.names and b"encryption-data" in package.read("META-INF/manifest.xml"):
+    if "META-INF/manifest.xml" in package.names and b"encryption-data" in package.read(
+        "META-INF/manifest.xml"
+    ):
         raise ValueError(ENCRYPTED)
     root, tags = package.xml("content.xml"), {}
     for part in [*map(package.xml, package.names & {"styles.xml"}), root]:
         for properties in part.iter("{*}text-properties"):
             shift = re.match(r"(super|[1-9])|sub|-", attribute(properties, "text-position"))
-            tag = "s" if attribute(properties, "display") == "none" else shift and ("sup" if shift[1] else "sub")
+            tag = (
+                "s"
+                if attribute(properties, "display") == "none"
+                else shift and ("sup" if shift[1] else "sub")
+            )
             tags[attribute(properties.getparent(), "name")] = tag
     for element in root.iter("{*}span", "{*}p", "{*}h", "{*}section"):
-        if tag := "s" if attribute(element, "display") == "none" else tags.get(attribute(element, "style-name")):
+        if (
+            tag := "s"
+            if attribute(element, "display") == "none"
+            else tags.get(attribute(element, "style-name"))
+        ):
             if tag == "s":
                 element[:], element.text = [], None
             mark(element, tag)

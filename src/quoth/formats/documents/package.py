@@ -2,9 +2,10 @@
 
 import io
 import posixpath
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import unquote
 from zipfile import BadZipFile, ZipFile
@@ -23,6 +24,9 @@ COMPOUND_FILE = bytes.fromhex("d0cf11e0")
 DAMAGE = (BadZipFile, EOFError, KeyError, etree.XMLSyntaxError, RuntimeError, UnicodeError, zlib.error)
 DAMAGED = "is damaged, or not what its name says; download or save it again"
 ENCRYPTED = "is encrypted; save a copy without the password"
+
+_DECORATION = re.compile("slideLayout|theme|Props|[sS]ettings|Table|tableStyles")
+"""Parts whose loss changes no word."""
 
 Element = etree._Element
 
@@ -43,8 +47,8 @@ class Package:
         fits = size <= MAX_PART_BYTES and self._unzipped <= MAX_UNZIPPED_BYTES
         if not fits or (data := self._archive.read(name)).count(b"<") > MAX_PART_TAGS:
             raise ValueError(
-                f"unzips to more than the limit of {MAX_PART_BYTES // MEGABYTE} MB or {MAX_PART_TAGS:,} tags a "
-                f"part, or {MAX_UNZIPPED_BYTES // MEGABYTE} MB in all; split it, or export it as PDF"
+                f"unzips to more than the limit of {MAX_PART_BYTES // MEGABYTE} MB or {MAX_PART_TAGS:,} "
+                f"tags a part, or {MAX_UNZIPPED_BYTES // MEGABYTE} MB in all; split it, or export it as PDF"
             )
         return data
 
@@ -67,7 +71,8 @@ class Package:
         with ZipFile(output, "w") as archive:
             for name in sorted(self.names):
                 if name.endswith((".xml", ".rels", "mimetype")):
-                    archive.writestr(name, self.changed.get(name) or self.read(name))
+                    with suppress(*DAMAGE if _DECORATION.search(name) else ()):
+                        archive.writestr(name, self.changed.get(name) or self.read(name))
         return output.getvalue()
 
 

@@ -40,14 +40,18 @@ def read_powerpoint(path: Path, warnings: list[str]) -> list[Slide]:
             if block.kind is BlockKind.HEADING and block.level:
                 slides[-1].blocks.insert(0, block._replace(level=1))
             else:
-                slides[-1].blocks.append(block._replace(kind=BlockKind.PARAGRAPH) if block.is_heading else block)
+                slides[-1].blocks.append(
+                    block._replace(kind=BlockKind.PARAGRAPH) if block.is_heading else block
+                )
     return slides[1:]
 
 
 def _keep_what_is_shown(package: Package, warnings: list[str]) -> None:
     name = "ppt/presentation.xml"
     deck, hidden, damaged = package.xml(name), 0, 0
-    links = {link.get("Id"): link.get("Target", "") for link in package.xml("ppt/_rels/presentation.xml.rels")}
+    links = {
+        link.get("Id"): link.get("Target", "") for link in package.xml("ppt/_rels/presentation.xml.rels")
+    }
     entries = deck.findall("{*}sldIdLst/{*}sldId")
     check_pages(len(entries))
     size = _pair(deck.find("{*}sldSz"), "cx", "cy")
@@ -56,14 +60,14 @@ def _keep_what_is_shown(package: Package, warnings: list[str]) -> None:
         part = part_name(name, links.get(attribute(entry, "id"), ""))
         try:
             slide = package.xml(part)
-            (shapes,) = slide.findall("{*}cSld/{*}spTree")[:1] or [None]
-            if shapes is None:
+            if (shapes := slide.find("{*}cSld/{*}spTree")) is None:
                 raise BadZipFile
         except DAMAGE:
             damaged += 1
         else:
             if slide.get("show") not in ("0", "false"):
                 _prune(shapes, *size)
+                _mark_runs(shapes)
                 shapes.insert(0, etree.fromstring(_MARKED_SLIDE % number)[0][0][0])
                 package.put(part, slide)
                 continue
@@ -82,7 +86,11 @@ def _prune(shapes: Element, width: int, height: int) -> None:
     for shape in list(shapes.iter(*_SHAPES)):
         about, role = shape.find("*/{*}cNvPr"), shape.find("*/{*}nvPr/{*}ph")
         # A placeholder has no frame of its own, and a group's members have the group's coordinates.
-        frames = [] if any(True for _ in shape.iterancestors("{*}grpSp")) else shape.findall("*/{*}xfrm") + shape.findall("{*}xfrm")
+        frames = (
+            []
+            if any(True for _ in shape.iterancestors("{*}grpSp"))
+            else shape.findall("*/{*}xfrm") + shape.findall("{*}xfrm")
+        )
         left, top = _pair(frames[0].find("{*}off") if frames else None, "x", "y")
         across, down = _pair(frames[0].find("{*}ext") if frames else None, "cx", "cy")
         # Authors park reminders and answers beside a slide, where the class never sees them.
@@ -93,6 +101,9 @@ def _prune(shapes: Element, width: int, height: int) -> None:
         elif down and min(top + down, height - top) < MARGIN_SHARE * height:
             for text in shape.iterfind("{*}txBody/{*}p/{*}r/{*}t"):
                 text.text = (text.text or "") + _IN_MARGIN
+
+
+def _mark_runs(shapes: Element) -> None:
     for field in shapes.findall(".//{*}fld[@type='slidenum']"):
         _remove(field)
     for run in shapes.iterfind(".//{*}p/{*}r"):

@@ -60,7 +60,12 @@ def read_document(path: Path | str, encoding: str | None = None, ocr: PageReader
     except ValueError as error:
         raise SourceError(path, str(error)) from error
     if not words:
-        raise SourceError(path, "; ".join(["has no text" if path.suffix.lower() in SLIDE_SUFFIXES else "has no words", *warnings]))
+        raise SourceError(
+            path,
+            "; ".join(
+                ["has no text" if path.suffix.lower() in SLIDE_SUFFIXES else "has no words", *warnings]
+            ),
+        )
     return Transcript(words, warnings=tuple(warnings))
 
 

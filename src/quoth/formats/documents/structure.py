@@ -1,4 +1,4 @@
-"""What every format needs once it is in blocks: clean text, powers, tables, and headings that are only bold."""
+"""What every format needs once it is in blocks: clean text, powers, tables and bold headings."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 from string import ascii_letters, digits
 
 from quoth.formats.captions.cue_text import printable
-from quoth.formats.documents.prose import NUMBERED_ITEM
+from quoth.formats.documents.prose import NUMBERED_ITEM, is_finished
 from quoth.types.document import Block, row_text
 from quoth.types.transcript import BlockKind
 
@@ -17,7 +17,7 @@ MAX_CHARACTERS = 5_000_000
 MAX_HEADING_WORDS, MAX_BOLD_HEADING_WORDS = 25, 10
 MAX_COLUMN_NAME_WORDS = 6
 
-BULLET = re.compile(r"[•‣◦▪▫■□●○▶►▸▷➢➤❖◆✓✔·∙]\s*|[-*–—]\s+")
+BULLET = re.compile(r"[•‣◦▪▫■□●○▶►▸▷➢➤❖◆✓✔·∙]\s*|§\s+(?!\d)|[-*–—]\s+")
 SYMBOL_FONT = {
     0xF000 + ord(code): sign
     for code, sign in zip(
@@ -58,6 +58,13 @@ def check_length(characters: int) -> None:
     """Raises ValueError past the limit."""
     if characters > MAX_CHARACTERS:
         raise ValueError(f"is over the limit of {MAX_CHARACTERS:,} characters; split it into parts")
+
+
+def cell_text(blocks: Sequence[Block]) -> str:
+    """A cell's paragraphs on one line, where a semicolon keeps them apart."""
+    texts = [" ".join(block.text.split()) for block in blocks]
+    ended = (text + ("" if is_finished(text) or text[-1] in ",;-/&" else ";") for text in texts[:-1])
+    return " ".join([*ended, *texts[-1:]])
 
 
 def table_blocks(rows: Iterable[Sequence[str]], *, has_header: bool = False) -> list[Block]:

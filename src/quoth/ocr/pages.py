@@ -1,0 +1,36 @@
+"""Reading a document's scanned pages. Needs the `ocr` extra."""
+
+from statistics import median
+from typing import Any
+
+from quoth.formats.documents.layout import Line, PageReader, in_rows
+from quoth.formats.documents.structure import tidy
+from quoth.ocr.video import available
+
+# Pixels along the longer side at which a page is searched for lines: footnotes are still found.
+SEARCHED_SIDE = 1280
+# A newspaper's page has about 600. More is a texture.
+MAX_LINES = 800
+# A line's box depends on the letters in it, so lines within this ratio of the usual height are of one size.
+SAME_SIZE_RATIO = 1.35
+
+
+def page_reader() -> PageReader | None:
+    """What `read_document` takes as `ocr`, or None where the extra is not installed."""
+    return _read_page if available() else None
+
+
+def _read_page(image: Any) -> list[Line]:
+    from quoth.models.runtime import workers
+    from quoth.ocr.text import text_models
+
+    boxes = text_models().find(image, SEARCHED_SIDE / max(image.shape[:2]))[:MAX_LINES]
+    texts = map(tidy, workers().map(text_models().read, [box.of(image) for box in boxes]))
+    lines = [Line(text, *box.in_heights(image)) for text, box in zip(texts, boxes, strict=True) if text]
+    usual = median([line.height for line in lines] or [0])
+    return in_rows(
+        line._replace(top=line.middle - usual / 2, bottom=line.middle + usual / 2)
+        if line.height < SAME_SIZE_RATIO * usual
+        else line
+        for line in lines
+    )
