@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from quoth.store.database import Database
-from quoth.types.sheet import Cell, CellType, Column, Sheet
+from quoth.types.sheet import Cell, CellType, Column, Sheet, SheetSummary
 
 MAX_LISTED_VALUES = 2_000
 """A column with more distinct values is searched through an index, so that no question loads them all."""
@@ -21,6 +21,8 @@ MAX_NAME_CHARACTERS = 200
 
 @dataclass(frozen=True, slots=True)
 class StoredColumn:
+    """A column with the counts of its distinct values and of its cells that are not empty."""
+
     column: Column
     distinct: int
     filled: int
@@ -34,6 +36,8 @@ class StoredColumn:
 
 @dataclass(frozen=True, slots=True)
 class StoredSheet:
+    """A sheet without its rows, which are in the table `sheet_<id>`."""
+
     id: int
     source_id: int
     name: str
@@ -43,12 +47,16 @@ class StoredSheet:
 
 @dataclass(frozen=True, slots=True)
 class StoredDomain:
+    """A domain file's text, and what was learnt from its examples."""
+
     name: str
     text: str
     weights: bytes | None
 
 
 class TableStore:
+    """Writes sheets and domain files, and reads back what is known of them."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
 
@@ -94,6 +102,20 @@ class TableStore:
             "SELECT source_id, name, row_count, columns FROM sheets WHERE id = ?", (sheet_id,)
         )
         return StoredSheet(sheet_id, source_id, name, row_count, tuple(map(_loaded, json.loads(columns))))
+
+    def summaries(self, source_id: int | None = None) -> dict[int, list[SheetSummary]]:
+        """How each sheet of one source, or of all, was read, by the id of its source."""
+        found: dict[int, list[SheetSummary]] = {}
+        for source, name, rows, headers, account in self.database.query(
+            """SELECT source_id, name, row_count,
+                   (SELECT json_group_array(json_extract(value, '$.column.name')) FROM json_each(columns)),
+                   coalesce(json_extract(columns, '$[0].account'), '[]')
+               FROM sheets WHERE source_id = coalesce(?, source_id) ORDER BY id""",
+            (source_id,),
+        ):
+            summary = SheetSummary(name, rows, tuple(json.loads(headers)), tuple(json.loads(account)))
+            found.setdefault(source, []).append(summary)
+        return found
 
     def domain(self, domain_id: int) -> StoredDomain:
         [row] = self.database.query("SELECT name, text, weights FROM domain_files WHERE id = ?", (domain_id,))
@@ -143,13 +165,13 @@ def _put_sheet(
                 ((index_terms(text), position, text) for text in texts),
             )
     connection.execute(f"ANALYZE {table}")
-    connection.execute(
-        "UPDATE sheets SET columns = ? WHERE id = ?", (json.dumps(list(map(asdict, profiles))), sheet_id)
-    )
+    described = list(map(asdict, profiles))
+    described[0]["account"] = sheet.account
+    connection.execute("UPDATE sheets SET columns = ? WHERE id = ?", (json.dumps(described), sheet_id))
 
 
 def _loaded(profile: dict[str, Any]) -> StoredColumn:
     about = profile["column"]
     references = tuple(about["references"]) if about["references"] else None
-    column = Column(about["name"], CellType(about["type"]), about["unit"], about["mixed"], references)
+    column = Column(**about | {"type": CellType(about["type"]), "references": references})
     return StoredColumn(column, profile["distinct"], profile["filled"], tuple(profile["values"]))

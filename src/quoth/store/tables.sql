@@ -4,7 +4,7 @@ CREATE TABLE sheets (
     source_id INTEGER NOT NULL REFERENCES sources (id) ON DELETE CASCADE,
     name TEXT NOT NULL,
     row_count INTEGER NOT NULL,
-    columns TEXT NOT NULL  -- JSON: each column's type, and its values or a sample of them
+    columns TEXT NOT NULL  -- JSON: each column's type, and its values or a sample of them; with the first, the sheet's account
 );
 
 CREATE TABLE domain_files (

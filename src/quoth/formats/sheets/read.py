@@ -5,6 +5,9 @@ from pathlib import Path
 from quoth.errors import SourceError
 from quoth.types.sheet import Workbook
 
+READER_VERSION = 1
+"""Raised whenever a file may read differently, so that libraries read theirs again."""
+
 DELIMITED_SUFFIXES = frozenset({".csv", ".tsv"})
 WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".ods"})
 DATABASE_SUFFIXES = frozenset({".sqlite", ".sqlite3", ".db"})
