@@ -72,6 +72,8 @@ class TableAnswer(Record):
     """An estimate, from 0 to 1, of the probability that it answers the question."""
     truncated: bool = False
     """More rows matched than an answer may hold."""
+    source_ids: tuple[int, ...] = ()
+    """The sources whose rows the query read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +94,8 @@ class Reply(Record):
     """How many of the first `answers` together are the answer, as for a comparison or an overview."""
     carried: str | None = field(default=None, metadata=OPTIONAL)
     """For a follow-up, the earlier question that it was taken to go on from."""
+    unread: tuple[int, int] | None = field(default=None, metadata=OPTIONAL)
+    """The course's files that were passed over and its files in all, where those are a large share."""
 
     @property
     def outcome(self) -> Outcome:
