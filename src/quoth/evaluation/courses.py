@@ -108,6 +108,7 @@ class LabelledFolder:
                 Question(row.question, tuple(self._locate(a, row.file, row.line) for a in row.answers)),
             )
             for row in read_questions(self.folder)
+            if row.answers or not row.needs  # Phrases do not say where an answer begins and ends.
         ]
 
     def _locate(self, label: Label, path: Path, line: int) -> Stretch:
