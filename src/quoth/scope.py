@@ -164,14 +164,15 @@ def mentioned(
 
 
 def _label(source: Named, kind: str) -> re.Match[str] | None:
-    """The source's number as that kind of thing: by the very word, a synonym, or as in 07-sampling.mp4."""
+    """The source's number as that kind of thing: by the very word, a synonym, or as in 07-filters/a.mp4."""
     name = _folded_path(source.name)
-    # Longer numbers are dates and ids.
+    # Longer numbers are dates and ids, and a bare one of three digits is a course's.
     labels = [label for label in _NUMBERED.finditer(name) if len(label["digits"]) <= 3]
-    leading = name.rfind("/") + 1 if "lecture" in _SYNONYMS[kind] else None
+    bare = [each for each in labels if len(each["digits"]) <= 2 and f"/{name}"[each.start("digits")] == "/"]
+    of_folders = [each for each in bare if "/" in name[each.end() :]]
     ranked = (
         [label for label in labels if label["kind"] == kind]
         or [label for label in labels if label["kind"] in _SYNONYMS[kind]]
-        or [label for label in labels if label.start("digits") == leading]
+        or (bare[-1:] if "lecture" in _SYNONYMS[kind] else of_folders)
     )
     return next(iter(ranked), None)

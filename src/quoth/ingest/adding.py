@@ -228,6 +228,7 @@ class Adding:
                 indexer.store(indexed)
                 duration = transcript.duration or (words[-1].end if words else None)
                 facts = {"language": language, "duration": duration, "model": model}
+                facts["kind"] = job.kind_of(transcript)
                 self._finish(job.source, job.version, transcript.warnings, **facts)
 
     def _keep_screen(self, job: ScreenJob, shown: Outcome) -> None:

@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 from quoth.errors import SourceError
-from quoth.formats.documents.slides import read_slides
 from quoth.formats.transcripts import read_transcript
 from quoth.ingest.fingerprint import Version
 from quoth.ingest.languages import language_of
@@ -17,6 +16,7 @@ from quoth.lectures.index.passages import slide_changes
 from quoth.lectures.index.sentences import split
 from quoth.lectures.model_sets import ModelSet
 from quoth.ocr import video
+from quoth.ocr.pages import page_reader
 from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.speech.resume import Journal
@@ -50,6 +50,11 @@ class FileJob:
     version: Version
     usual_language: str | None
 
+    def kind_of(self, transcript: Transcript) -> Kind:
+        """Only its pages tell whether a PDF is a deck of slides or a document."""
+        kind = self.version.item.kind
+        return Kind.TEXT if kind is Kind.SLIDES and not transcript.is_slides else kind
+
     def finish(self, transcript: Transcript, kind: Kind, language: str | None) -> Prepared:
         language = language or language_of(transcript, kind, self.usual_language)
         sentences = split(transcript.words, language) if transcript.words and language else []
@@ -63,9 +68,8 @@ class ReadJob(FileJob):
     """Captions, text or a document."""
 
     def run(self, settings: Settings) -> Prepared:
-        file, kind = self.version.item.content, self.source.kind
-        words = read_slides(file) if kind is Kind.SLIDES else read_transcript(file, settings.encoding)
-        return self.finish(words, kind, settings.language)
+        words = read_transcript(self.version.item.content, settings.encoding, page_reader())
+        return self.finish(words, self.kind_of(words), settings.language)
 
 
 class ScreenJob(FileJob):

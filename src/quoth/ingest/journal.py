@@ -1,13 +1,11 @@
 """Keeping each finished window in the library, so that an interrupted `add` goes on where it stopped."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from quoth.speech.resume import Heard
 from quoth.store.checkpoints import CheckpointStore
 from quoth.types.source import Source
-from quoth.types.transcript import Break, Word
 
 
 class StoredJournal:
@@ -20,16 +18,9 @@ class StoredJournal:
         self._jobs[recording.path] = recording.id, job
 
     def recall(self, path: Path) -> Mapping[int, Heard]:
-        return {window: _heard(saved) for window, saved in self._store.get(*self._jobs[path]).items()}
+        return {
+            window: Heard.from_json(saved) for window, saved in self._store.get(*self._jobs[path]).items()
+        }
 
     def record(self, path: Path, window: int, heard: Heard) -> None:
-        self._store.put(*self._jobs[path], window, json.dumps(heard))
-
-
-def _heard(saved: str) -> Heard:
-    words, language, missed = json.loads(saved)
-    return Heard(
-        tuple((word := Word(*fields))._replace(opens=Break(word.opens)) for fields in words),
-        language,
-        tuple((start, end) for start, end in missed),
-    )
+        self._store.put(*self._jobs[path], window, heard.to_json())
