@@ -24,7 +24,7 @@ RUNNING_SHARE = 0.4
 # A page is a step of a build-up if this share of its text was on the one before. Less is coincidence.
 REPEATED_SHARE = 0.3
 
-_PAGE_NUMBER = re.compile(
+PAGE_NUMBER = re.compile(
     r"[-–(]?(?:page|slide|seite|folie|pagina|página|p\.)?#(?:(?:/|of|von|di|de)#)?[-–)]?"
 )
 _LABELS = (BlockKind.HEADING, BlockKind.HEADER_ROW)
@@ -77,7 +77,7 @@ def without_running_text(slides: Sequence[Slide]) -> list[Slide]:
 
     def runs(block: Block) -> bool:
         pattern = _pattern(block)
-        return bool(_PAGE_NUMBER.fullmatch(pattern)) or (
+        return bool(PAGE_NUMBER.fullmatch(pattern)) or (
             counts[pattern] >= often and not (block.is_heading and block.level)
         )
 

@@ -208,7 +208,10 @@ class _Flow:
                     has_header = False
                 while column in grid[at]:
                     column += 1
-                text, across = cell_text(blocks), min(max(_number(cell, "colspan", 1), 1), 100)
+                text, across = (
+                    cell_text(each.text for each in blocks),
+                    min(max(_number(cell, "colspan", 1), 1), 100),
+                )
                 spanned = grid[at : at + max(_number(cell, "rowspan", 1), 1)]
                 cells, characters = cells + across * len(spanned), characters + len(text) * len(spanned)
                 check_length(characters)

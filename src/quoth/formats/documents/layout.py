@@ -29,8 +29,16 @@ COLUMN_GAP = 2.0
 COLUMNS = 4
 # A line as long as this is prose that may have been wrapped, whatever letter comes next.
 PROSE_CHARACTERS = 45
+# So many lines before and after show where a column ends.
+NEARBY_LINES = 12
+# A page with more is a map or a chart, which has no order.
+MAX_ORDERED_BLOCKS = 150
 
-_UNFINISHED = re.compile(r"(?:[-,]|\s(?:a|an|and|by|for|from|in|of|on|or|the|to|with))$")
+BROKEN_WORD_END = re.compile(r"\w[^\W\d]-$")
+"""Not the grade "A-"."""
+UNFINISHED = re.compile(r"(?:\w\w-|,|\s(?:a|an|and|by|for|from|in|of|on|or|the|to|with|&))$")
+_ADDRESS = re.compile(r"\S*(?:://|www\.|\w@\w)\S*")
+_LEADER = re.compile(r"(?:\. ?){6}")
 
 
 class Line(NamedTuple):
@@ -41,7 +49,20 @@ class Line(NamedTuple):
     top: float
     right: float
     bottom: float
-    is_bold: bool = False
+    is_stressed: bool = False
+    """Bold, coloured or underlined."""
+    is_code: bool = False
+    """In a typewriter's font."""
+
+    def holds(self, other: "Line") -> bool:
+        """Whether the other's centre lies within this."""
+        return (
+            self.top < other.middle < self.bottom and self.left < (other.left + other.right) / 2 < self.right
+        )
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
 
     @property
     def middle(self) -> float:
@@ -60,6 +81,8 @@ class Line(NamedTuple):
         return self.top > 1 - MARGIN_SHARE
 
 
+Placed = tuple[Block, list[Line]]
+"""A block and its lines. A table's row has none."""
 PageReader = Callable[[Any], list[Line]]
 """Reads the lines in a picture of a page, which is an array of rows of blue, green and red bytes."""
 
@@ -82,7 +105,10 @@ def joined(pieces: Sequence[Line]) -> Line:
         text=" ".join(piece.text for piece in pieces),
         left=min(piece.left for piece in pieces),
         right=max(piece.right for piece in pieces),
-        is_bold=all(piece.is_bold for piece in pieces if not is_marker(piece.text)),
+        is_stressed=all(
+            piece.is_stressed for piece in [each for each in pieces if _is_wording(each.text)] or pieces
+        ),
+        is_code=all(piece.is_code for piece in pieces),
     )
 
 
@@ -120,6 +146,10 @@ def is_marker(word: str) -> bool:
     return bool(BULLET.fullmatch(f"{word} ") or NUMBERED_ITEM.fullmatch(f"{word} "))
 
 
+def _is_wording(word: str) -> bool:
+    return any(map(str.isalnum, word)) and not is_marker(word)
+
+
 def is_level(one: Line, other: Line) -> bool:
     """Whether the two stand at the same height."""
     return min(one.bottom, other.bottom) - max(one.top, other.top) > min(one.height, other.height) / 2
@@ -128,30 +158,51 @@ def is_level(one: Line, other: Line) -> bool:
 def _is_beside(before: Line, piece: Line) -> bool:
     # Right-to-left scripts run the other way.
     gap = max(piece.left - before.right, before.left - piece.right)
-    reach = COLUMN_GAP * max(before.height, piece.height)
-    return is_level(before, piece) and (gap < reach or (gap < 2 * reach and is_marker(before.text)))
+    limit = COLUMN_GAP * max(before.height, piece.height)
+    return is_level(before, piece) and (
+        gap < limit
+        or (before.is_code and piece.is_code and gap < 6 * limit)
+        or (gap < 2 * limit and is_marker(before.text))
+    )
 
 
-def blocks_of(
-    lines: Sequence[Line], *, is_prose: bool = False, in_cell: bool = False
-) -> list[tuple[Block, list[Line]]]:
-    """Paragraphs in the order of their first lines, each with its lines. Bullets are still in their text."""
-    # Outside a table, a letter by itself labels a diagram, or is part of a word written downwards.
-    lines = [line for line in lines if in_cell or (any(map(str.isalnum, line.text)) and len(line.text) > 1)]
-    widest = max((line.right - line.left for line in lines), default=0)
-    pitches = [below.top - above.top for above, below in pairwise(lines) if _is_under(above, below)]
-    pitch = sorted(pitches)[len(pitches) // 4] if is_prose and pitches else None
+def blocks_of(lines: Sequence[Line], heading_height: float | None = None) -> list[Placed]:
+    """Paragraphs in the order of their first lines, each with its lines. Bullets are still in their text.
+
+    For a page of prose, `heading_height` is the height above which a line is a heading's.
+    """
+    # On a slide, a letter by itself labels a diagram, or is part of a word written downwards.
+    lines = [
+        line
+        for line in lines
+        if line.is_code or (any(map(str.isalnum, line.text)) and (heading_height or len(line.text) > 1))
+    ]
+    widest = max((line.width for line in lines), default=0)
+    pitches = sorted(below.top - above.top for above, below in pairwise(lines) if _is_under(above, below))
     groups: list[list[Line]] = []
-    for line in lines:
-        recent = groups[: -COLUMNS - 1 : -1]
-        above = next((group for group in recent if _is_under(group[-1], line)), None)
-        if above and _runs_on(above, line, widest, pitch):
-            above.append(line)
+    for at, line in enumerate(lines):
+        group = next((each for each in groups[: -COLUMNS - 1 : -1] if _is_under(each[-1], line)), None)
+        if (
+            groups
+            and _is_listing(groups[-1])
+            and _is_listing([line])
+            and 0 < line.top - groups[-1][-1].top < 3 * line.height
+        ):
+            group = groups[-1]
+        elif not group or not _may_follow(group, line):
+            group = None
+        elif heading_height:
+            pitch = pitches[len(pitches) // 4] if pitches else line.height
+            near = lines[max(at - NEARBY_LINES, 0) : at + NEARBY_LINES]
+            is_title = min(line.height, group[-1].height) > heading_height and _is_title(group, line)
+            group = group if is_title or _runs_on_in_prose(group, line, near, pitch) else None
+        elif not _runs_on_in_slide(group, line, widest):
+            group = None
+        if group:
+            group.append(line)
         else:
             groups.append([line])
-    return [
-        (Block(_text(group), in_margin=group[0].in_footer or group[-1].in_margin), group) for group in groups
-    ]
+    return [(_block(group), group) for group in groups]
 
 
 def _is_under(above: Line, line: Line) -> bool:
@@ -159,45 +210,97 @@ def _is_under(above: Line, line: Line) -> bool:
     return overlaps and above.height / 2 < line.top - above.top < LINE_PITCH * above.height
 
 
-def _runs_on(group: list[Line], line: Line, widest: float, pitch: float | None) -> bool:
-    """`pitch` is the usual distance between the lines of a page of prose."""
+def _is_listing(lines: Sequence[Line]) -> bool:
+    """Whether they are code. An address is often in the same font."""
+    return lines[0].is_code and lines[-1].is_code and not _ADDRESS.fullmatch(lines[0].text)
+
+
+def _is_title(group: list[Line], line: Line) -> bool:
+    """Whether large type goes on in the same size: a title's lines are broken at will."""
+    return (
+        abs(line.height / group[-1].height - 1) < 0.02
+        and not line.text[0].isdigit()
+        and len(group) < 3
+        and not is_finished(group[-1].text)
+    )
+
+
+def _may_follow(group: list[Line], line: Line) -> bool:
     above = group[-1]
     if max(above.height, line.height) > SIZE_RATIO * min(above.height, line.height):
         return False
-    if BULLET.match(line.text) or NUMBERED_ITEM.match(line.text):
+    if BULLET.match(line.text) or _LEADER.search(above.text) or _is_listing(group):
         return False
-    usual = above.top - group[-2].top if len(group) > 1 else pitch and max(pitch, above.height)
-    if (
-        usual
-        and line.top - above.top > PARAGRAPH_PITCH * usual
-        and not (len(group) == 1 and line.text[0].islower())
+    if NUMBERED_ITEM.match(line.text) and not _is_wrapped_number(group, line):
+        return False
+    if len(group) > 1 and line.top - above.top > PARAGRAPH_PITCH * (above.top - group[-2].top):
+        return False
+    return line.text[0].islower() or above.in_footer or not line.in_footer or len(group) > 1
+
+
+def _is_wrapped_number(group: list[Line], line: Line) -> bool:
+    """Whether the number that begins the line only goes on with a sentence, as after "due on March"."""
+    above, is_in_item = group[-1], is_marker(group[0].text.partition(" ")[0])
+    is_open = len(above.text) >= PROSE_CHARACTERS and (above.text[-1].islower() or above.text[-1] == ",")
+    is_aligned = _hangs(group, line) if is_in_item else abs(line.left - above.left) < line.height / 4
+    return (
+        is_open
+        and is_aligned
+        and reach(above, line) > line.right
+        and not re.match(r"\(?[1aiA][.)]", line.text)
+    )
+
+
+def reach(above: Line, line: Line) -> float:
+    """Where the line above would have ended, had it taken this one's first word."""
+    return above.right + line.width * (len(line.text.partition(" ")[0]) + 1) / len(line.text)
+
+
+def _hangs(group: list[Line], line: Line) -> bool:
+    return is_marker(group[0].text.partition(" ")[0]) and line.left > group[0].left + line.height / 4
+
+
+def _runs_on_in_slide(group: list[Line], line: Line, widest: float) -> bool:
+    above, end = group[-1], reach(group[-1], line)
+    if UNFINISHED.search(above.text):
+        return True
+    if end < max(each.right for each in [*group[-NEARBY_LINES:], line]):
+        return False
+    is_full = len(above.text) >= PROSE_CHARACTERS and end - above.left > FULL_LINE_SHARE * widest
+    return line.text[0].islower() or ((_hangs(group, line) or is_full) and not is_finished(above.text))
+
+
+def _runs_on_in_prose(group: list[Line], line: Line, near: Sequence[Line], pitch: float) -> bool:
+    """`near` are the lines around, which show the column's edge, and `pitch` their usual distance."""
+    above, is_lower = group[-1], line.text[0].islower()
+    if len(group) == 1 and not is_lower and line.top - above.top > PARAGRAPH_PITCH * max(pitch, above.height):
+        return False
+    if UNFINISHED.search(above.text) or (
+        is_lower and not is_finished(above.text) and len(above.text) > PROSE_CHARACTERS / 2
+    ):
+        return True
+    column = [
+        each for each in near if each.left < above.right and above.left < each.right and not each.is_code
+    ]
+    edge = max(
+        each.right for each in [above, line, *(group[-NEARBY_LINES:] if group[1:] or is_lower else column)]
+    )
+    # The width of a word is a guess, so an open sentence gets the benefit of the doubt.
+    if reach(above, line) + (0 if is_finished(above.text) else 1.5 * line.height) < edge:
+        return False
+    if is_lower or _hangs(group, line):
+        return True
+    if len(above.text) < PROSE_CHARACTERS * 2 / 3 or (
+        above.is_stressed != line.is_stressed and is_finished(above.text)
     ):
         return False
-    if line.in_footer and not above.in_footer and not line.text[0].islower():
-        return False
-    if _UNFINISHED.search(above.text):
-        return True
-    following = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
-    reach = above.right + following
-    if reach < max(earlier.right for earlier in [*group, line]):
-        return False  # The next word would have fitted.
-    if line.text[0].islower():
-        return True
-    is_indented = line.left > group[0].left + line.height / 4
-    hangs = is_marker(group[0].text.split()[0]) and is_indented
-    is_full = len(above.text) >= PROSE_CHARACTERS and reach - above.left > FULL_LINE_SHARE * widest
-    if pitch:
-        is_alike = above.is_bold == line.is_bold or not is_finished(above.text)
-        is_flush = line.left < above.left + line.height / 4 and (
-            len(group) == 1 or line.left > above.left - line.height
-        )
-        return is_alike and (
-            hangs or (len(above.text) >= PROSE_CHARACTERS and (is_flush or not is_finished(above.text)))
-        )
-    return (hangs or is_full) and not is_finished(above.text)
+    is_flush = line.left < above.left + line.height / 4 and (
+        not group[1:] or line.left > above.left - line.height
+    )
+    return is_flush or not is_finished(above.text)
 
 
-def with_title(placed: Sequence[tuple[Block, list[Line]]]) -> list[tuple[Block, list[Line]]]:
+def with_title(placed: Sequence[Placed]) -> list[Placed]:
     """A slide's blocks, with its title first. That is in larger type, and has nothing beside it."""
     high = [
         each for each in placed if each[1] and each[1][0].top < TITLE_SHARE and not BULLET.match(each[0].text)
@@ -214,6 +317,40 @@ def with_title(placed: Sequence[tuple[Block, list[Line]]]) -> list[tuple[Block, 
     return [(title[0]._replace(kind=BlockKind.HEADING, level=1), title[1]), *others]
 
 
-def _text(group: list[Line]) -> str:
-    text = re.sub(r"(?<=\w)-\n(?=\w)", LINE_END_HYPHEN, "\n".join(line.text for line in group))
-    return text.replace("\n", " ")
+def _block(group: list[Line]) -> Block:
+    in_margin = group[0].in_footer or group[-1].in_margin
+    if not _is_listing(group):
+        return Block(unwrapped("\n".join(line.text for line in group)), in_margin=in_margin)
+    left = min(line.left for line in group)
+    indented = (" " * min(round(2 * (line.left - left) / line.height), 40) + line.text for line in group)
+    return Block("\n".join(indented), BlockKind.CODE, in_margin=in_margin)
+
+
+def unwrapped(text: str) -> str:
+    """Lines as one, with a mark where a hyphen ended one."""
+    return re.sub(r"(?<=\w\w)-\n(?=\w)", LINE_END_HYPHEN, text).replace("\n", " ")
+
+
+def in_reading_order(boxes: Sequence[Line]) -> list[int]:
+    """Their positions as drawn, except that each waits for those that stand above it.
+
+    Word draws a page's footer first, and a floating table or a text box first or last.
+    """
+    if len(boxes) > MAX_ORDERED_BLOCKS:
+        return list(range(len(boxes)))
+    above = {
+        at: {
+            other
+            for other, each in enumerate(boxes)
+            if each.bottom < box.top + each.height / 10
+            and each.top < box.top
+            and each.left < box.right
+            and box.left < each.right
+        }
+        for at, box in enumerate(boxes)
+    }
+    order: list[int] = []
+    while above:
+        order.append(next(at for at, waits in above.items() if above.keys().isdisjoint(waits)))
+        del above[order[-1]]
+    return order

@@ -15,7 +15,7 @@ FULL_LINE_SHARE = 0.85
 SENTENCE_LINES_SHARE = 0.7
 
 _BULLET = re.compile(r"[-*•‣◦–]\s+")
-NUMBERED_ITEM = re.compile(r"\(?(?:\d{1,2}|[a-z])[.)]\s")
+NUMBERED_ITEM = re.compile(r"\(?(?:(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)]|[A-Z]\))(?:\s|(?<=\))(?=[A-Z][a-z]))")
 _RULE = re.compile(r"[-=_*~]{3,}")
 _STOP = re.compile(r"""[.?!…。？！]["'”’»“)\]]*$""")
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from quoth.errors import SourceError, UsageError
 from quoth.formats.decoding import MEGABYTE, read_text
 from quoth.formats.documents import deck
+from quoth.formats.documents.flow import flowed
 from quoth.formats.documents.layout import PageReader
 from quoth.formats.documents.structure import check_length, settled
 from quoth.types.document import Block, words_in
@@ -54,7 +55,7 @@ def read_document(path: Path | str, encoding: str | None = None, ocr: PageReader
 
             words = deck.deck_words(read_powerpoint(path, warnings))
         else:
-            words = _words(_blocks(path, encoding))
+            words = _words(_blocks(path, encoding), is_hand_set=path.suffix.lower() in _OFFICE)
     except OSError as error:
         raise SourceError(path, f"cannot be read ({error.strerror or error})") from error
     except ValueError as error:
@@ -76,9 +77,13 @@ def read_html(text: str, title: str = "") -> Transcript:
     return Transcript(_words([Block(title, BlockKind.HEADING, 1), *html_blocks(text)]))
 
 
-def _words(blocks: list[Block]) -> tuple[Word, ...]:
+def _words(blocks: list[Block], *, is_hand_set: bool = False) -> tuple[Word, ...]:
     check_length(sum(len(block.text) for block in blocks))
-    return tuple(word for block in settled(blocks) for word in words_in(block))
+    return (
+        flowed(blocks)
+        if is_hand_set
+        else tuple(word for block in settled(blocks) for word in words_in(block))
+    )
 
 
 def _blocks(path: Path, encoding: str | None) -> list[Block]:

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from string import ascii_letters, digits
 
 from quoth.formats.captions.cue_text import printable
-from quoth.formats.documents.prose import NUMBERED_ITEM, is_finished
+from quoth.formats.documents.prose import NUMBERED_ITEM, ends_in_stop, is_finished
 from quoth.types.document import Block, row_text
 from quoth.types.transcript import BlockKind
 
@@ -33,7 +33,9 @@ _SMALL = "0123456789+-−–=()"
 _RAISED = str.maketrans(_SMALL, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_SMALL, "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎")
 _ORDINAL_OR_SIGN = re.compile(r"st|nd|rd|th|er|ème|[^\w+\-−–=()]+|tm|[ºª]", re.IGNORECASE)
-_STATEMENT = re.compile(r":\s+\S|[.!,;]$|@|\d:\d\d")
+_SECTION = re.compile(r"(?:Section|Part|Chapter) (?:\d+|[IVX]+)[:.] ")
+_DETAIL = re.compile(r"\w@\w|\d:\d\d|://")
+_STATEMENT = re.compile(rf":\s+\S|[.!,;]$|{_DETAIL.pattern}")
 
 
 def tidy(text: str) -> str:
@@ -60,9 +62,9 @@ def check_length(characters: int) -> None:
         raise ValueError(f"is over the limit of {MAX_CHARACTERS:,} characters; split it into parts")
 
 
-def cell_text(blocks: Sequence[Block]) -> str:
+def cell_text(paragraphs: Iterable[str]) -> str:
     """A cell's paragraphs on one line, where a semicolon keeps them apart."""
-    texts = [" ".join(block.text.split()) for block in blocks]
+    texts = [" ".join(text.split()) for text in paragraphs]
     ended = (text + ("" if is_finished(text) or text[-1] in ",;-/&" else ";") for text in texts[:-1])
     return " ".join([*ended, *texts[-1:]])
 
@@ -97,20 +99,29 @@ def settled(blocks: Sequence[Block]) -> Iterator[Block]:
     A reader gives a bold line as a heading of level 0. It is one if it is short, states nothing itself,
     and stands above ordinary text. Headings are not quoted, so a doubtful one stays a paragraph.
     """
-    level = 0
-    for block, following in pairwise([*blocks, Block("", BlockKind.HEADING)]):
-        if block.kind is BlockKind.HEADING:
+    level, padded = 0, [Block(""), *blocks, Block("", BlockKind.HEADING)]
+    for before, block, following in zip(padded, blocks, padded[2:], strict=False):
+        if block.is_heading:
             count = len(block.text.split())
-            is_label = count <= MAX_BOLD_HEADING_WORDS and not _STATEMENT.search(block.text)
-            if block.level and count <= MAX_HEADING_WORDS:
+            is_label = count <= MAX_BOLD_HEADING_WORDS and not (
+                _STATEMENT.search(block.text) or BULLET.match(block.text)
+            )
+            # Bold lines in a pile are a title page's facts, but one after a paragraph heads the next heading.
+            heads = not following.is_heading or (
+                ends_in_stop(before.text) and not re.search(r"\d", block.text) and bool(following.text)
+            )
+            if block.level and count <= MAX_HEADING_WORDS and not _DETAIL.search(block.text):
                 level = block.level
-            elif is_label and following.kind is not BlockKind.HEADING and not BULLET.match(block.text):
+            elif (is_label and heads) or (_SECTION.match(block.text) and count <= MAX_HEADING_WORDS):
                 block = block._replace(level=min(level + 1, 6))
             else:
                 block = block._replace(kind=BlockKind.PARAGRAPH, level=0)
         if block.kind is BlockKind.PARAGRAPH:
             if (bullet := BULLET.match(block.text)) and block.text[bullet.end() :]:
-                block = block._replace(text=block.text[bullet.end() :], kind=BlockKind.ITEM, level=1)
-            elif NUMBERED_ITEM.match(block.text):
-                block = block._replace(kind=BlockKind.NUMBERED_ITEM, level=1)
+                block = block._replace(
+                    text=block.text[bullet.end() :], kind=BlockKind.ITEM, level=block.level or 1
+                )
+            elif number := NUMBERED_ITEM.match(block.text):
+                text = f"{number[0].strip()} {block.text[number.end() :]}"
+                block = block._replace(text=text, kind=BlockKind.NUMBERED_ITEM, level=block.level or 1)
         yield block
