@@ -10,8 +10,8 @@ from odf.text import P
 from openpyxl import Workbook
 
 from quoth.errors import SourceError
-from quoth.formats.sheets import workbook
 from quoth.formats.sheets.read import read_sheets
+from quoth.formats.sheets.workbooks import read as workbook
 
 CLEAN = "Topic,Date,Start,Fee\nCafé talk,2027-03-04,09:30,1200.5\nBig data,2027-03-17,14:00,8\n"
 ROWS = [("Café talk", "2027-03-04", "09:30", 1200.5), ("Big data", "2027-03-17", "14:00", 8)]

@@ -3,12 +3,12 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from quoth.errors import SourceError
 from quoth.formats.decoding import MEGABYTE
-from quoth.formats.sheets.layout import RawTable, check_size
+from quoth.formats.sheets.raw import RawColumn, RawTable, check_size
 
 MAX_BYTES = 500 * MEGABYTE
 """The cells are held in memory while their types are found."""
@@ -21,14 +21,20 @@ def read_database(path: Path, warnings: list[str]) -> list[RawTable]:
     journals = [side for end in ("-wal", "-journal") if (side := Path(f"{real}{end}")).exists()]
     try:
         if not journals:
-            return _read(path, f"{real.as_uri()}?mode=ro&immutable=1", warnings)
+            return _read(path, f"{database_uri(real)}?mode=ro&immutable=1", warnings)
         # Reading a journal needs the right to write, so that is done on a copy.
         with TemporaryDirectory() as folder:
             for file in (real, *journals):
                 shutil.copyfile(file, Path(folder, file.name))
-            return _read(path, Path(folder, real.name).as_uri(), warnings)
+            return _read(path, database_uri(Path(folder, real.name)), warnings)
     except sqlite3.DatabaseError as error:
-        raise SourceError(path, f"cannot be read as an SQLite store: {error}") from error
+        raise SourceError(path, f"cannot be read as an SQLite database: {error}") from error
+
+
+def database_uri(path: PurePath) -> str:
+    """An absolute path as SQLite takes it. No host may be named, so a share's server goes in the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file://", "file:////", 1)
 
 
 def _read(path: Path, uri: str, warnings: list[str]) -> list[RawTable]:
@@ -52,10 +58,14 @@ def _read(path: Path, uri: str, warnings: list[str]) -> list[RawTable]:
             cells += rows * width
             check_size(path, cells, width)
             cursor = connection.execute(f"SELECT * FROM {source}")
-            table = RawTable(name, [about[0] for about in cursor.description], [*zip(*cursor, strict=True)])
-            table.references = _references(connection, name)
-            tables.append(_without_binary(table, warnings))
-    return [table for table in tables if table.headers]
+            table, references = RawTable(name, []), _references(connection, name)
+            for (header, *_), values in zip(cursor.description, zip(*cursor, strict=True), strict=True):
+                if bytes in set(map(type, values)):
+                    table.warnings.append(f"left out {header}, which holds binary data")
+                else:
+                    table.columns.append(RawColumn(header, values, references.get(header)))
+            tables.append(table)
+    return [table for table in tables if table.columns]
 
 
 def _references(connection: sqlite3.Connection, table: str) -> dict[str, tuple[str, str]]:
@@ -67,11 +77,3 @@ def _references(connection: sqlite3.Connection, table: str) -> dict[str, tuple[s
         (table,),
     )
     return {column: (parent, key) for column, parent, key in keys}
-
-
-def _without_binary(table: RawTable, warnings: list[str]) -> RawTable:
-    for position in reversed(range(len(table.headers))):
-        if bytes in set(map(type, table.cells[position])):
-            warnings.append(f"{table.name}: left out {table.headers.pop(position)}, which holds binary data")
-            del table.cells[position]
-    return table

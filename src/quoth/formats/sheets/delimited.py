@@ -9,7 +9,8 @@ from pathlib import Path
 
 from quoth.errors import SourceError
 from quoth.formats.decoding import MEGABYTE, read_text
-from quoth.formats.sheets.layout import RawTable, check_size, find_table
+from quoth.formats.sheets.raw import RawTable, check_size, trimmed
+from quoth.formats.sheets.reshape import plain_tables
 
 MAX_BYTES = 150 * MEGABYTE
 """A million rows of 150 characters."""
@@ -21,7 +22,7 @@ DELIMITERS = "\t;,|"
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[\r\n]+', re.IGNORECASE)
 
 
-def read_delimited(path: Path, encoding: str | None, warnings: list[str]) -> list[RawTable]:
+def read_delimited(path: Path, encoding: str | None) -> list[RawTable]:
     text = read_text(path, encoding, limit_bytes=MAX_BYTES).rstrip("\x1a\0")
     if text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
         raise SourceError(path, "is a web page, not a table; download the file itself")
@@ -29,12 +30,11 @@ def read_delimited(path: Path, encoding: str | None, warnings: list[str]) -> lis
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = max(DELIMITERS, key=lambda candidate: _fit(text[:SAMPLE_CHARACTERS], candidate))
-    table = find_table(path.stem, _rows(path, text, delimiter), warnings)
-    if table is None:
-        return []
-    # Spreadsheets turn to semicolons where the comma is the decimal mark, but so do some people.
-    table.decimal_mark = None if delimiter == ";" else "."
-    return [table]
+    tables = plain_tables(path.stem, _rows(path, text, delimiter))
+    for table in tables:
+        # Spreadsheets turn to semicolons where the comma is the decimal mark, but so do some people.
+        table.decimal_mark = None if delimiter == ";" else "."
+    return tables
 
 
 def _fit(sample: str, delimiter: str) -> tuple[int, int]:
@@ -52,12 +52,11 @@ def _rows(path: Path, text: str, delimiter: str) -> list[tuple[str, ...]]:
     widest = lines_read = 0
     try:
         for row in reader:
-            while row and not row[-1]:
-                row.pop()
-            if row:
-                widest = max(widest, len(row))
+            cells = trimmed(list(map(str.strip, row)))
+            if cells or (rows and rows[-1]):
+                widest = max(widest, len(cells))
                 check_size(path, widest * len(rows), widest)
-                rows.append(tuple(map(shared.setdefault, row, row)))
+                rows.append(tuple(map(shared.setdefault, cells, cells)))
             # A cell that swallows whole rows, where a real one would be closed on a line's last quote.
             if reader.line_num > lines_read + 1 and any(
                 _swallowed_rows(cell, delimiter, widest) for cell in row

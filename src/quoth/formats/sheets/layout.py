@@ -1,82 +1,58 @@
-"""Finding the table in a grid that also has a title, gaps, notes and totals."""
+"""Finding the tables in a grid, each with its titles and its rows of headers."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import zip_longest
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 
-from quoth.errors import SourceError
+from quoth.formats.sheets.periods import is_value, period, period_header
+from quoth.formats.sheets.raw import Row, Spanned, at, filled, trimmed
+from quoth.formats.sheets.spellings import written
 
-MAX_CELLS = 12_000_000
-"""In one file: a million rows of a dozen columns. A cell takes about 100 bytes while it is read."""
-MAX_COLUMNS = 500
-"""Well under SQLite's 2,000, and more than anyone could ask about by name."""
 HEADER_WITHIN_ROWS = 30
 """Titles and notes above a table take a few rows; the rest of these show how wide the table is."""
+MAX_HEADER_ROWS = 3
+MAX_HEADER_CHARACTERS = 60
+MAX_TITLE_ROWS = 4
+"""Between two tables."""
+SAMPLE_ROWS = 8
+"""Enough to see which columns hold numbers and dates."""
 
-_TOTAL = re.compile(r"(grand |sub-?)?total[ei]?s?:?|sum:?|summe:?|gesamt(summe)?:?|suma:?", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].{1,12}[)\]]|[-%€$£]|[kcm]m|[km]g|mins?|EUR|USD|GBP")
 _WORD = re.compile(r"[^\W\d_]")
-_PAGE_NOTE = re.compile(
-    r"#|```|\*|\(?\d+ rows?\b|(notes?|source|exported|generated|last updated|page)\b", re.I
-)
-
-Row = Sequence[Any]
 
 
 @dataclass(slots=True)
-class RawTable:
-    """Cells as the file had them; an empty one is "" or None."""
+class Region:
+    """The rows of one table: those above its headers, its headers, and those under them."""
 
-    name: str
-    headers: list[str]
-    cells: list[Sequence[Any]]
-    """One sequence for each column."""
-    decimal_mark: str | None = "."
-    """How to read `1.234` and `1,234` if no other number settles it; None where either is as likely."""
-    references: dict[str, tuple[str, str]] = field(default_factory=dict)
+    above: list[Row]
+    header: list[Row]
+    body: list[Row]
+
+    def header_parts(self) -> list[tuple[str, ...]]:
+        """For each column, its header and the headers of the groups that it is in, from the top."""
+        width = max(map(len, self.header), default=0)
+        levels = [[written(at(row, n)) for n in range(width)] for row in self.header]
+        for upper, lower in pairwise(levels):
+            for n in range(1, width):
+                if not upper[n] and lower[n] and lower[n - 1]:
+                    upper[n] = upper[n - 1]
+        return [tuple(filter(None, dict.fromkeys(parts))) for parts in zip(*levels, strict=True)]
 
 
-def check_size(path: Path, cells: int, columns: int) -> None:
-    if columns > MAX_COLUMNS:
-        raise SourceError(path, f"has a table over the limit of {MAX_COLUMNS} columns; remove some")
-    if cells > MAX_CELLS:
-        raise SourceError(path, f"is over the limit of {MAX_CELLS:,} cells; split it into parts")
+def find_regions(grid: Sequence[Row]) -> list[Region]:
+    """The tables of a grid, whether they stand side by side or one under another."""
+    if 2 * sum(not row for row in grid) >= len(grid) - 1:  # A gap after every row sets nothing apart.
+        grid = [row for row in grid if row]
+    return [region for side in _sides(grid) for region in _stacked(side) if region.body]
 
 
-def find_table(name: str, grid: Sequence[Row], warnings: list[str]) -> RawTable | None:
-    """The header and the rows under it, or None if the grid has no such thing."""
-    rows = [row for row in grid if _has_content(row)]
-    if len(rows) < 2:
-        return None
-    start = _header_position(rows[:HEADER_WITHIN_ROWS])
-    header, body = rows[start], rows[start + 1 :]
-    if len(body) > 1 and all(_UNIT.fullmatch(str(cell).strip()) for cell in body[0] if _has_content([cell])):
-        units = (str(cell or "").strip("()[]- ") for cell in body.pop(0))
-        header = [
-            f"{name} ({unit})" if unit else name for name, unit in zip_longest(header, units, fillvalue="")
-        ]
-    length = len(body)
-    body = [row for row in body if row != header]
-    repeats = length - len(body)
-    footer = _drop_footer(body, _filled(header))
-    for count, what in (
-        (start, "above the header"),
-        (repeats, "repeating the header"),
-        (footer, "of totals or notes under the table"),
-    ):
-        if count:
-            warnings.append(f"{name}: left out {count} row{'s' * (count > 1)} {what}")
-    columns = [
-        (" ".join(_header_text(title).split()), cells)
-        for title, cells in zip_longest(header, zip_longest(*body, fillvalue=""), fillvalue=())
-        if _has_content(cells) or (cells and _has_content([title or ""]))
-    ]
-    if not columns:
-        return None
-    return RawTable(name, distinct_names([title for title, _ in columns]), [cells for _, cells in columns])
+def is_header(row: Row) -> bool:
+    """Whether a row could name columns: its cells are short, and none is a value or a label."""
+    texts = [str(cell) for cell in row]
+    is_brief = all(len(text) <= MAX_HEADER_CHARACTERS for text in texts) and not texts[0].endswith(":")
+    return _is_axis(row) or (is_brief and _is_names([text for text in texts if text != "#"]))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -92,52 +68,178 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     return list(taken.values())
 
 
-def _header_text(title: Any) -> str:
-    if isinstance(title, float) and title.is_integer():
-        return str(int(title))
-    return "" if title in ((), None) else str(title)
+def _sides(grid: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """The grid, cut at each empty column that parts two tables and is no mere spacer."""
+    head, start = grid[:HEADER_WITHIN_ROWS], 0
+    for gap in range(2, max(map(len, head), default=0) - 2):
+        if all(at(row, gap) == "" for rows in (head, grid) for row in rows if filled(row) > 1):
+            left = [trimmed(list(row[start:gap])) for row in grid]
+            if _are_apart(left, [row[gap + 1 :] for row in grid]):
+                yield left
+                start = gap + 1
+    yield [row[start:] for row in grid] if start else grid
 
 
-def _has_content(cells: Row) -> bool:
-    return any(cell.strip() if isinstance(cell, str) else cell is not None for cell in cells)
+def _are_apart(left: Sequence[Row], right: Sequence[Row]) -> bool:
+    ours, theirs = ([n for n, row in enumerate(side) if filled(row) > 1] for side in (left, right))
+    if len(ours) < 2 or len(theirs) < 2:
+        return False
+    if {*left[ours[0]]} & {*right[theirs[0]]} - {""}:
+        return True
+    if all(
+        any(n and filled(side[n - 1]) == 1 for n in rows[:1])
+        for side, rows in ((left, ours), (right, theirs))
+    ):
+        return {*left[ours[0] - 1]} != {*right[theirs[0] - 1]}  # Each has a title of its own.
+    # Notes beside a table have gaps, and another table has none.
+    rows = [n for n, row in enumerate(right) if row and n >= theirs[0]]
+    return ours[-1] != rows[-1] and rows[-1] - rows[0] == len(rows) - 1 and len(theirs) == len(rows) > 2
 
 
-def _filled(row: Row) -> int:
-    """Distinct cells, so that a title merged across the sheet counts once."""
-    return len({cell for cell in row if _has_content([cell])})
+def _stacked(grid: Sequence[Row]) -> Iterator[Region]:
+    head = [n for n, row in zip(range(10 * HEADER_WITHIN_ROWS), grid, strict=False) if row]
+    head = head[:HEADER_WITHIN_ROWS] or [n for n, row in enumerate(grid) if row][:HEADER_WITHIN_ROWS]
+    if len(head) < 2:
+        return
+    first = _header_position(grid, head)
+    region, position = _opened(grid, [grid[n] for n in head if n < first], first)
+    is_timetable = bool(region.header) and _is_axis(region.header[0])
+    while position < len(grid):
+        row, start = grid[position], None
+        if not row:
+            start = _next_header(grid, position, region)
+        elif region.header and (row == region.header[0] or (is_timetable and _is_axis(row))):
+            start = position
+        if start is None:
+            if row:
+                region.body.append(row)
+            position += 1
+            continue
+        above = [row for row in grid[position:start] if row]
+        if start == position and region.above and region.body and filled(region.body[-1]) == 1:
+            above = [region.body.pop()]
+        yield region
+        region, position = _opened(grid, above, start)
+    yield region
 
 
-def _header_position(rows: Sequence[Row]) -> int:
+def _header_position(grid: Sequence[Row], head: Sequence[int]) -> int:
     """The first row of names that is about as wide as the table."""
-    widths = [_filled(row) for row in rows]
+    widths = [filled(grid[n]) for n in head]
     usual = sorted(widths)[len(widths) * 3 // 4]
-    for position, row in enumerate(rows[:-1]):
-        below = rows[position + 1]
-        is_caption = widths[position] < usual and _is_names(below) and widths[position + 1] >= usual
-        is_label = any(isinstance(cell, str) and cell.rstrip().endswith(":") for cell in row)
-        if 2 * widths[position] > usual and not (is_caption and (is_label or widths[position] < usual - 1)):
-            return position
-    return 0
+    for (n, width), (below, next_width) in pairwise(zip(head, widths, strict=True)):
+        is_label = any(isinstance(cell, str) and cell.endswith(":") for cell in grid[n])
+        is_caption = (
+            width < usual <= next_width and _is_names(grid[below]) and (is_label or width < usual - 1)
+        )
+        # A narrow table may come before a wider one, whose rows set the usual width.
+        heads_values = width > 1 and not is_label and _heads_values(grid[n], grid[n + 1 : n + 3], least=2)
+        if (2 * width > usual and not is_caption) or heads_values or _is_axis(grid[n]):
+            return n
+    return head[0]
+
+
+def _next_header(grid: Sequence[Row], gap: int, region: Region) -> int | None:
+    """Where another table's header is, if one follows this gap."""
+    ahead = [n for n in range(gap, min(gap + 3 * MAX_TITLE_ROWS, len(grid) - 1)) if grid[n]]
+    start = next((n for n in ahead[: MAX_TITLE_ROWS + 1] if filled(grid[n]) > 1), None)
+    if start is None or not region.body or not region.header:
+        return None
+    row, header = grid[start], region.header[0]
+    if row == header or (_is_axis(row) and _is_axis(header)):
+        return start
+    below = _run(grid, start + 1)
+    if not below or not _is_names(row):
+        return None
+    before, after = _value_columns(region.body[-SAMPLE_ROWS:]), _value_columns(below)
+    repeats_a_name = any(cell != "" and cell == name for cell, name in zip(row, header, strict=False))
+    is_titled = start != ahead[0]
+    if _heads_values(row, below):
+        return start if is_titled or repeats_a_name or before != after else None
+    is_whole = "" not in row and all(len(other) <= len(row) for other in below)
+    is_other = bool(before) and all(
+        at(other, n) != "" for other in (row, below[0]) for n in before if n < len(row)
+    )
+    return start if is_whole and not after and (is_other or (is_titled and len(row) != len(header))) else None
+
+
+def _opened(grid: Sequence[Row], above: list[Row], start: int) -> tuple[Region, int]:
+    """The table whose header is at `start`, with no body yet, and where its body begins."""
+    header, end = [grid[start]], start + 1
+    if above and start and above[-1] is grid[start - 1] and _is_groups_above(above[-1], header[0]):
+        header.insert(0, above.pop())
+    while len(header) < MAX_HEADER_ROWS and (below := _run(grid, end + 1)) and grid[end]:
+        if all(_UNIT.fullmatch(str(cell)) for cell in grid[end] if cell != ""):
+            units = (str(cell).strip("()[]- ") for cell in grid[end])
+            pairs = zip_longest(header[-1], units, fillvalue="")
+            header[-1] = [f"{name} ({unit})" if unit else name for name, unit in pairs]
+        elif _is_subheader(header[-1], grid[end], below):
+            header.append(grid[end])
+        else:
+            break
+        end += 1
+    dated = [n for n, cell in enumerate(header[0]) if period_header([cell]) == "Date"]
+    below = _run(grid, end)
+    if len(header) == 1 and any(period_header(at(row, n) for row in below) == "Date" for n in dated):
+        return Region(above, [], []), start
+    return Region(above, header, []), end
+
+
+def _is_groups_above(upper: Row, header: Row) -> bool:
+    """Whether a row that looked like a title puts the headers under it into groups."""
+    names = [cell for cell in header if cell != ""]
+    is_merged = any(isinstance(cell, Spanned) for cell in upper)
+    if len(set(names)) < len(names):
+        return filled(upper) > 1 and not str(upper[0]).endswith(":")
+    return is_merged and upper[0] == "" and header[0] != ""
+
+
+def _is_subheader(upper: Row, row: Row, below: Sequence[Row]) -> bool:
+    if _is_axis(row) and not _is_axis(below[0]):
+        return not _is_axis(upper) or period_header(row) != "Time" or period_header(upper) != "Time"
+    spans = [
+        n
+        for n in range(1, len(row))
+        if row[n] != ""
+        and row[n - 1] != ""
+        and at(upper, n - 1) != ""
+        and at(upper, n) in ("", at(upper, n - 1))
+    ]
+    if not spans:
+        return False
+    if any(isinstance(cell, Spanned) and cell == at(upper, n) for n, cell in enumerate(row)):
+        return True
+    names = [cell for cell in row if cell != ""]
+    is_no_data = row[0] in ("", upper[0]) or len(set(names)) < len(names) - 1 or _heads_values(row, below)
+    return _is_names(row) and is_no_data
+
+
+def _run(grid: Sequence[Row], start: int) -> list[Row]:
+    """The first few rows from here to the next gap."""
+    rows = list(grid[start : start + SAMPLE_ROWS])
+    return rows[: next((n for n, row in enumerate(rows) if not row), len(rows))]
 
 
 def _is_names(row: Row) -> bool:
-    return all(isinstance(cell, str) and _WORD.search(cell) for cell in row if _has_content([cell]))
+    return all(
+        isinstance(cell, str) and _WORD.search(cell) and not is_value(cell) for cell in row if cell != ""
+    )
 
 
-def _drop_footer(body: list[Row], width: int) -> int:
-    before = len(body)
-    while len(body) > 1:
-        first = str(next(cell for cell in body[-1] if _has_content([cell]))).strip()
-        filled = _filled(body[-1])
-        is_note = filled == 1 < width and (_PAGE_NOTE.match(first) or (width > 2 and len(first.split()) > 5))
-        is_total = _TOTAL.fullmatch(first) and not _is_names_beyond_first(body[-1])
-        if not (is_note or is_total):
-            break
-        body.pop()
-    return before - len(body)
+def _is_axis(row: Row) -> bool:
+    """Whether the row names different days, dates or hours, as the top of a timetable does."""
+    found = [period(written(cell)) for cell in dict.fromkeys(row) if cell != ""]
+    kinds = [about[0] for about in found if about]
+    return any(kinds.count(kind) >= max(3, len(found) - 2) for kind in set(kinds))
 
 
-def _is_names_beyond_first(row: Row) -> bool:
-    """A firm called Total has a town beside it; a row of totals has only numbers."""
-    texts = [cell for cell in row if isinstance(cell, str) and cell.strip()]
-    return any(not re.search(r"\d", text) and text != texts[0] for text in texts)
+def _value_columns(rows: Sequence[Row]) -> set[int]:
+    """The columns in which most cells are numbers, dates or times."""
+    columns = ([cell for cell in cells if cell != ""] for cells in zip_longest(*rows, fillvalue=""))
+    return {n for n, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)}
+
+
+def _heads_values(row: Row, below: Sequence[Row], least: int = 1) -> bool:
+    """Whether these are names over at least so many rows that have numbers, dates or times."""
+    alike = [other for other in below if filled(other) > 1 and (least == 1 or len(other) == len(row))]
+    return len(alike) >= least and _is_names(row) and any(at(row, n) != "" for n in _value_columns(alike))

@@ -1,0 +1,1 @@
+"""Excel and OpenDocument workbooks. Calamine reads the values, and the rest is how they are shown."""
