@@ -2,6 +2,7 @@ import sqlite3
 import zipfile
 from contextlib import closing
 from datetime import date, time, timedelta
+from pathlib import PureWindowsPath
 
 import pytest
 from odf.opendocument import OpenDocumentSpreadsheet
@@ -10,6 +11,7 @@ from odf.text import P
 from openpyxl import Workbook
 
 from quoth.errors import SourceError
+from quoth.formats.sheets.database import database_uri
 from quoth.formats.sheets.read import read_sheets
 from quoth.formats.sheets.workbooks import read as workbook
 
@@ -163,3 +165,12 @@ def test_values_for_the_recogniser_are_sayable_bounded_and_in_scope(shelf):
     }
     assert 0 < len(shelf.tables.values()["parts.Part"]) < 3000
     assert shelf.tables.expects("how old is adder", "en", []) is None
+
+
+def test_a_database_on_a_network_share_gets_a_uri_that_sqlite_takes(tmp_path):
+    share = PureWindowsPath(r"\\server\course\my marks.db")
+    assert database_uri(share) == "file:////server/course/my%20marks.db"
+    # Where a path may begin with two slashes, a local file can stand in for the share.
+    if (path := tmp_path / "t.db").as_posix().startswith("/"):
+        sqlite3.connect(database_uri(PureWindowsPath(f"/{path}")), uri=True).close()
+        assert path.exists()

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
-from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +16,7 @@ MAX_BYTES = 10 * MEGABYTE
 MAX_OCCURRENCES = 20_000
 """Fifty a day for a year."""
 HORIZON = timedelta(366)
-"""How far an event that repeats for ever is listed, past today and past the start of the last event."""
+"""How far an event that repeats is listed, past today and past the start of the last event."""
 KINDS = ("VEVENT", "VTODO")
 HEADERS = ("Event", "Date", "Start", "End", "End date", "Location", "Category", "Organiser", "Description")
 
@@ -49,8 +48,6 @@ def read_calendar(path: Path, encoding: str | None) -> RawTable:
 
 
 def _rows(path: Path, calendar: Any, table: RawTable) -> list[tuple[Any, ...]]:
-    import recurring_ical_events
-
     series = [part for part in calendar.subcomponents if part.name in KINDS]
     dated = [part for part in series if "DTSTART" in part or "DUE" in part]
     table.left_out(len(series) - len(dated), "event", "without a date")
@@ -62,18 +59,12 @@ def _rows(path: Path, calendar: Any, table: RawTable) -> list[tuple[Any, ...]]:
         raise SourceError(path, "has an event that repeats by the hour, minute or second; remove it")
     zone = _zone(calendar, dated)
     starts = [_local(_start(part), zone) for part in dated]
-    last = datetime.max
-    if not all("COUNT=" in rule or "UNTIL=" in rule for rule in rules):
-        last = max(*starts, datetime.now()) + HORIZON
-        table.account.append(f"Events that repeat for ever are listed up to {last:%Y-%m-%d}")
+    last = max(*starts, datetime.now()) + HORIZON
     if rules:
-        table.account.append("An event that repeats has a row for each date")
+        table.account.append(f"An event that repeats has a row for each date, up to {last:%Y-%m-%d} at most")
     if any(getattr(_start(part), "tzinfo", None) for part in dated):
         table.account.append(f"Times are those of {zone or 'this computer, as the calendar names no zone'}")
-    every = recurring_ical_events.of(calendar, components=KINDS).all()
-    events = list(islice(takewhile(lambda e: _local(_start(e), zone) <= last, every), MAX_OCCURRENCES + 1))
-    if len(events) > MAX_OCCURRENCES:
-        raise SourceError(path, f"is over the limit of {MAX_OCCURRENCES:,} events; export a shorter period")
+    events = _occurrences(path, calendar, zone, min(starts), last)
     private = {part.get("UID") for part in dated if _is_private(part) and "RECURRENCE-ID" not in part} - {
         None
     }
@@ -82,6 +73,27 @@ def _rows(path: Path, calendar: Any, table: RawTable) -> list[tuple[Any, ...]]:
     table.left_out(len(events) - len(public), "private event", "")
     table.left_out(len(public) - len(rows), "cancelled event", "")
     return rows
+
+
+def _occurrences(
+    path: Path, calendar: Any, zone: tzinfo | None, first: datetime, last: datetime
+) -> list[Any]:
+    """In their order. They are found a year at a time, so that too many are noticed before all are made."""
+    import recurring_ical_events
+
+    query = recurring_ical_events.of(calendar, components=KINDS)
+    events: list[Any] = []
+    margin = timedelta(2)  # For the difference between any two zones.
+    while first < last:
+        stop = min(first + HORIZON, last)
+        found = query.between(first - margin, stop + margin)
+        events += [event for event in found if first <= _local(_start(event), zone) < stop]
+        if len(events) > MAX_OCCURRENCES:
+            raise SourceError(
+                path, f"is over the limit of {MAX_OCCURRENCES:,} events; export a shorter period"
+            )
+        first = stop
+    return sorted(events, key=lambda event: _local(_start(event), zone))
 
 
 def _zone(calendar: Any, events: Sequence[Any]) -> tzinfo | None:

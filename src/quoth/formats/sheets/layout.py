@@ -45,14 +45,21 @@ def find_regions(grid: Sequence[Row]) -> list[Region]:
     """The tables of a grid, whether they stand side by side or one under another."""
     if 2 * sum(not row for row in grid) >= len(grid) - 1:  # A gap after every row sets nothing apart.
         grid = [row for row in grid if row]
-    return [region for side in _sides(grid) for region in _stacked(side) if region.body]
+    regions = [region for side in _sides(grid) for region in _stacked(side) if region.body]
+    for region in regions:
+        if len(region.header) > 1 and _axis(region.header[-1]) == "Date":
+            (week, *dates), (first, *classes) = region.header[-1], region.body[0]
+            if week != region.header[0][0] and first in ("", week) and period_header([week]) != "Date":
+                # A week's number stands beside its dates, and belongs to the rows under them.
+                region.header[-1], region.body[0] = ["", *dates], [week, *classes]
+    return regions
 
 
 def is_header(row: Row) -> bool:
     """Whether a row could name columns: its cells are short, and none is a value or a label."""
     texts = [str(cell) for cell in row]
     is_brief = all(len(text) <= MAX_HEADER_CHARACTERS for text in texts) and not texts[0].endswith(":")
-    return _is_axis(row) or (is_brief and _is_names([text for text in texts if text != "#"]))
+    return bool(_axis(row)) or (is_brief and _is_names([text for text in texts if text != "#"]))
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
@@ -103,29 +110,34 @@ def _stacked(grid: Sequence[Row]) -> Iterator[Region]:
         return
     first = _header_position(grid, head)
     region, position = _opened(grid, [grid[n] for n in head if n < first], first)
-    is_timetable = bool(region.header) and _is_axis(region.header[0])
+    axes = [_axis(row) for row in region.header]
     while position < len(grid):
-        row, start = grid[position], None
+        row, start, kept = grid[position], None, []
         if not row:
             start = _next_header(grid, position, region)
-        elif region.header and (row == region.header[0] or (is_timetable and _is_axis(row))):
+        elif region.header and row == region.header[0]:
             start = position
+        elif any(axes) and (axis := _axis(row)) and axis in axes:
+            # As on a wall calendar, a new row of dates stands under the same days.
+            start, kept = position, region.header[: axes.index(axis)]
         if start is None:
             if row:
                 region.body.append(row)
             position += 1
             continue
         above = [row for row in grid[position:start] if row]
-        if start == position and region.above and region.body and filled(region.body[-1]) == 1:
+        if start == position and not kept and region.above and region.body and _is_title(region.body[-1]):
             above = [region.body.pop()]
         yield region
         region, position = _opened(grid, above, start)
+        region.header[:0] = kept
+        axes = [_axis(row) for row in region.header]
     yield region
 
 
 def _header_position(grid: Sequence[Row], head: Sequence[int]) -> int:
     """The first row of names that is about as wide as the table."""
-    widths = [filled(grid[n]) for n in head]
+    widths = [_width(grid[n]) for n in head]
     usual = sorted(widths)[len(widths) * 3 // 4]
     for (n, width), (below, next_width) in pairwise(zip(head, widths, strict=True)):
         is_label = any(isinstance(cell, str) and cell.endswith(":") for cell in grid[n])
@@ -134,9 +146,13 @@ def _header_position(grid: Sequence[Row], head: Sequence[int]) -> int:
         )
         # A narrow table may come before a wider one, whose rows set the usual width.
         heads_values = width > 1 and not is_label and _heads_values(grid[n], grid[n + 1 : n + 3], least=2)
-        if (2 * width > usual and not is_caption) or heads_values or _is_axis(grid[n]):
+        if (2 * width > usual and not is_caption) or heads_values or _axis(grid[n]):
             return n
     return head[0]
+
+
+def _width(row: Row) -> int:
+    return sum(cell != "" and not isinstance(cell, Spanned) for cell in row) if filled(row) > 1 else 1
 
 
 def _next_header(grid: Sequence[Row], gap: int, region: Region) -> int | None:
@@ -146,7 +162,7 @@ def _next_header(grid: Sequence[Row], gap: int, region: Region) -> int | None:
     if start is None or not region.body or not region.header:
         return None
     row, header = grid[start], region.header[0]
-    if row == header or (_is_axis(row) and _is_axis(header)):
+    if row == header or (_axis(header) and _axis(row) == _axis(header)):
         return start
     below = _run(grid, start + 1)
     if not below or not _is_names(row):
@@ -195,23 +211,31 @@ def _is_groups_above(upper: Row, header: Row) -> bool:
 
 
 def _is_subheader(upper: Row, row: Row, below: Sequence[Row]) -> bool:
-    if _is_axis(row) and not _is_axis(below[0]):
-        return not _is_axis(upper) or period_header(row) != "Time" or period_header(upper) != "Time"
-    spans = [
-        n
+    if axis := _axis(row):
+        columns = [n for n, cell in enumerate(row) if period(written(cell))]
+        if axis == "Time" and not _value_columns(below).isdisjoint(columns):
+            return False  # Scores, such as 2-3.
+        return axis not in (_axis(upper), period_header(at(other, n) for other in below for n in columns))
+    spans = {
+        position
         for n in range(1, len(row))
-        if row[n] != ""
-        and row[n - 1] != ""
-        and at(upper, n - 1) != ""
+        if "" not in (row[n], row[n - 1])
+        and any(cell != "" for cell in upper[:n])
         and at(upper, n) in ("", at(upper, n - 1))
-    ]
+        for position in (n - 1, n)
+    }
     if not spans:
         return False
     if any(isinstance(cell, Spanned) and cell == at(upper, n) for n, cell in enumerate(row)):
         return True
-    names = [cell for cell in row if cell != ""]
-    is_no_data = row[0] in ("", upper[0]) or len(set(names)) < len(names) - 1 or _heads_values(row, below)
-    return _is_names(row) and is_no_data
+    # A column outside the groups has one header, in either row; a row of data would give it two.
+    singles = [{cell, at(upper, n)} - {""} for n, cell in enumerate(row) if n not in spans]
+    is_no_data = bool(singles) or filled(row) < len(row) or _heads_values(row, below)
+    return _is_names(row) and is_no_data and all(len(single) < 2 for single in singles)
+
+
+def _is_title(row: Row) -> bool:
+    return filled(row) == 1 and row[0] != ""
 
 
 def _run(grid: Sequence[Row], start: int) -> list[Row]:
@@ -226,11 +250,11 @@ def _is_names(row: Row) -> bool:
     )
 
 
-def _is_axis(row: Row) -> bool:
-    """Whether the row names different days, dates or hours, as the top of a timetable does."""
+def _axis(row: Row) -> str | None:
+    """Day, Date, Time or Week, if the row names different ones, as the top of a timetable does."""
     found = [period(written(cell)) for cell in dict.fromkeys(row) if cell != ""]
     kinds = [about[0] for about in found if about]
-    return any(kinds.count(kind) >= max(3, len(found) - 2) for kind in set(kinds))
+    return next((kind for kind in kinds if kinds.count(kind) >= max(3, len(found) - 2)), None)
 
 
 def _value_columns(rows: Sequence[Row]) -> set[int]:

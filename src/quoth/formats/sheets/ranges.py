@@ -18,6 +18,8 @@ AFTERNOON_HOURS = range(1, 7)
 _TO = r"\s*(?:[-–—~]+|\b(?:to|until|bis)\b)\s*"
 _CLOCK = r"(\d{1,2})(?:[:.h]?(\d\d))?(?::00)?\s*(?:([ap])\.? ?m?\b\.?|(uhr|h|hrs|noon)\b)?"
 _TIME_RANGE = re.compile(rf"(?<![\d:./-]){_CLOCK}{_TO}{_CLOCK}{ZONE}(?![\w:/-])", re.IGNORECASE)
+_MILITARY = re.compile(rf"(?:0?\d[0-5][05]|1[0-7][0-5][05]|(?:1[89]|2[01])[03]0){_TO}\d\d?[0-5][05]\b")
+"""`0900-1030`, and not the years 1905-1911."""
 _DATE_RANGE = re.compile(_TO, re.IGNORECASE)
 _DAY_NUMBER = re.compile(r"(\d{1,2})(?:st|nd|rd|th|\.)?")
 _YEAR_AT_END = re.compile(r"(?:,? |/|(?<=\.))\d{4}$")
@@ -42,6 +44,8 @@ def time_range(text: str, *, expected: bool, all_day_clock: bool = False) -> Tim
         return None
     [match] = found
     if not (expected or ":" in match[0] or any(match.group(3, 4, 7, 8))):
+        return None
+    if re.search(r"\d{3}", match[0]) and not _MILITARY.match(match[0]):
         return None
     start, end = (_minutes(match[n], match[n + 1], match[n + 2], all_day_clock) for n in (1, 5))
     if match[7] and not match[3] and int(match[1]) <= 12:
@@ -93,14 +97,19 @@ def split_ranges(table: RawTable) -> None:
     table.columns = []
     for column, parts in splits:
         table.columns.append(column)
-        is_clear = all(names.count(name.lower()) == 1 for name in parts)
-        headers = [name if is_clear else f"{column.header} {name.lower()}" for name in parts]
+        headers = [_header(name, column.header, names.count(name.lower()) == 1) for name in parts]
         for header, values in zip(headers, parts.values(), strict=True):
             cells = [values.get(cell, "") for cell in column.cells]
             table.columns.append(RawColumn(header, cells, part_of=column.header))
         if parts:
             column.is_text = True
             table.account.append(f"{column.header} is split into {', '.join(headers[:-1])} and {headers[-1]}")
+
+
+def _header(part: str, whole: str, is_free: bool) -> str:
+    return (
+        part if is_free else f"{whole} alone" if part.lower() == whole.lower() else f"{whole} {part.lower()}"
+    )
 
 
 def _parts(column: RawColumn) -> dict[str, dict[Any, str]]:

@@ -79,9 +79,9 @@ def _table(name: str, region: Region) -> RawTable | None:
     width = sum(map(bool, parts)) or max(map(len, region.body))
     body, headings = take_headings(without_totals(table, region.body, width), width)
     columns = [
-        (own, cells)
+        (own, cells or ("",) * len(body))
         for own, cells in zip_longest(parts, zip_longest(*body, fillvalue=""), fillvalue=())
-        if cells and (own or cells.count("") < len(cells))
+        if own or cells.count("") < len(cells)
     ]
     if not columns:
         return None

@@ -31,7 +31,7 @@ _CLOCK = (
 ZONE = r"(?: ?\(?(?:Z|UTC|GMT|[ECMP][SD]?T|[BIJ]ST|[CEW]ES?T|MES?Z|A[ECW][SD]T|AoE)\)?)?"
 _TIME = re.compile(_CLOCK + ZONE, re.IGNORECASE)
 _TRAILING_TIME = re.compile(
-    rf"(?P<day>.*?\w\.?)(?:T|,? +(?:at +|by +|[-@] +)?)(?=\d{{1,2}}(?:[:.h]\d\d|\s*[ap]\.?m)){_CLOCK}"
+    rf"(?P<day>.*?\w\.?)(?:T|,? +(?:at +|by +|[-–@] +)?)(?=\d{{1,2}}(?:[:.h]\d\d|\s*[ap]\.?m)){_CLOCK}"
     # Only after seconds is `-05:00` an offset, and not the end of a range.
     rf"(?: ?\+\d\d:?\d\d|(?:(?<=:\d\d:\d\d)|(?<=\.\d{{3}})) ?-\d\d:?\d\d|{ZONE})",
     re.IGNORECASE,

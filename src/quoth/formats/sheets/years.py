@@ -70,9 +70,8 @@ def find_years(
 def _first_day(days: Sequence[date]) -> date:
     """Where the dates begin, since those of an autumn term may run on into January."""
     ordered = sorted(days)
-    if ordered == days:
+    if ordered == list(days):
         return days[0]
     gaps = [(after - before, after) for before, after in pairwise(ordered)]
-    start: date
     gap, start = max([*gaps, (timedelta(366) - (ordered[-1] - ordered[0]), ordered[0])])
     return start if gap >= MIN_VACATION else days[0]
