@@ -1,4 +1,5 @@
 PYTHON ?= python3
+TEST_PROGRAMS = chromium curl espeak-ng ffmpeg firefox-esr nginx openssl
 
 .PHONY: demo test
 
@@ -7,11 +8,12 @@ demo: .venv-demo/installed
 	.venv-demo/bin/quoth ask "What is aliasing?" --library demo.quoth
 
 test: .venv/installed
+	tests/install-programs.sh $(TEST_PROGRAMS)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
-	.venv/bin/pytest -q
+	.venv/bin/pytest -q --numprocesses 2 --dist loadfile
 
 # The demo has an environment of its own, so that it does not wait for PyTorch, which only tests need.
 .venv/installed: EXTRAS = [dev]

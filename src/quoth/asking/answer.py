@@ -17,6 +17,8 @@ UNBEATABLE = 0.97
 """Rows this sure are not compared with quotes, which take far longer to find and are hardly ever surer."""
 HALF_ANSWERED = 0.7
 """The highest confidence of an answer to only one of a question's parts."""
+FURTHER = 0.25
+"""Of the confidence of a part's best quote, the share that another needs to take its place."""
 
 
 class Asker:
@@ -81,7 +83,11 @@ def together(replies: Sequence[Reply], top: int) -> Reply:
     answered = [reply for reply in replies if reply.answered]
     if not answered:
         return replies[0]
-    best = _apart([reply.answers[0] for reply in answered])
+    best: list[Quote] = []
+    for reply in answered:
+        # The quote for an earlier part may well come first for this one too, as both have one subject.
+        likely = [each for each in reply.answers if each.confidence >= FURTHER * reply.answers[0].confidence]
+        best = _apart([*best, *likely])[: len(best) + 1]
     others = sorted((each for reply in answered for each in reply.answers[1:]), key=lambda q: -q.confidence)
     ceiling = min(reply.answers[0].confidence for reply in answered)
     if len(answered) < len(replies):
