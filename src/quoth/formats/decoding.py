@@ -1,13 +1,10 @@
 """A file's bytes as text."""
 
-import math
 import re
 from pathlib import Path
 
 from quoth.errors import SourceError, UsageError
 
-# Left to choose among all the code pages, the detector garbles most Spanish files saved on Windows.
-DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 MEGABYTE = 1024 * 1024
 # Control characters as a share of a file's head: text has a stray one, compressed data has a tenth.
 BINARY_SHARE, HEAD_CHARACTERS = 0.05, 64 * 1024
@@ -16,7 +13,10 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x1a]")
 
 
 def read_text(path: Path | str, encoding: str | None = None, *, limit_bytes: int) -> str:
-    """The text of a file, without its byte order mark and with its line ends as they are."""
+    """The text of a file, without its byte order mark and with its line ends as they are.
+
+    `encoding` is used only if the file is not Unicode, as it is given once for a whole folder.
+    """
     try:
         with Path(path).open("rb") as file:
             data = file.read(limit_bytes + 1)
@@ -24,8 +24,8 @@ def read_text(path: Path | str, encoding: str | None = None, *, limit_bytes: int
         raise SourceError(path, f"cannot be read: {error.strerror}") from error
     if len(data) > limit_bytes:
         raise SourceError(path, f"is over the limit of {limit_bytes / MEGABYTE:g} MB; split it into parts")
-    text = _detect(data) if encoding is None else _decode(data, encoding)
-    if text is None or _is_binary(text[:HEAD_CHARACTERS]):
+    text = _decode(data, encoding)
+    if text is None or _is_binary(text):
         expected = encoding or "UTF-8, UTF-16 or Windows-1252"
         raise SourceError(path, f"is not {expected} text; if it is text, name its encoding with --encoding")
     text = text.removeprefix("\ufeff")
@@ -34,24 +34,20 @@ def read_text(path: Path | str, encoding: str | None = None, *, limit_bytes: int
     return text
 
 
-def _is_binary(head: str) -> bool:
+def _is_binary(text: str) -> bool:
+    head = text[:HEAD_CHARACTERS]
     return len(_CONTROL.findall(head)) > BINARY_SHARE * len(head)
 
 
-def _detect(data: bytes) -> str | None:
-    from charset_normalizer import from_bytes
+def _decode(data: bytes, encoding: str | None) -> str | None:
+    import ftfy
 
-    matches = from_bytes(
-        data, cp_isolation=DETECTED_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # Not `best()`, which takes a short UTF-8 file with a `✓` or `°` in it for Windows-1252.
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
-    return None if match is None else str(match)
-
-
-def _decode(data: bytes, encoding: str) -> str | None:
     try:
-        return data.decode(encoding)
+        text, found = ftfy.guess_bytes(data)
+        if found.startswith("utf") and not _is_binary(text):
+            return text
+        # One bad byte makes UTF-8 look like Windows-1252. fix_encoding restores the characters around it.
+        return data.decode(encoding) if encoding else ftfy.fix_encoding(text)
     except UnicodeError:
         return None
     except LookupError as error:

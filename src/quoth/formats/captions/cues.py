@@ -53,6 +53,12 @@ def seconds_of(clock: str) -> Seconds:
     return round(total, 3)
 
 
+def time_tag(time: Seconds) -> str:
+    """WebVTT's mark for when the next word starts."""
+    minutes, seconds = divmod(round(time, 3), 60)
+    return f"<{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}>"
+
+
 def speaking_time(text: str) -> Seconds:
     return len(text.split()) / WORDS_PER_SECOND
 

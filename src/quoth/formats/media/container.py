@@ -10,6 +10,7 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.stream import Discard, Disposition
+from av.video.stream import VideoStream
 
 from quoth.errors import SourceError
 from quoth.types.transcript import Seconds
@@ -85,7 +86,15 @@ def _tagged_end(track: AudioStream, origin: Seconds) -> Seconds | None:
 
 @contextmanager
 def open_media(source: Path | BinaryIO) -> Iterator[Media]:
-    name = source if isinstance(source, Path) else Path("the recording")
+    """Raises SourceError for a file that has no sound to read."""
+    with open_container(source) as (container, cut_off):
+        yield Media(_name_of(source), container, cut_off=cut_off)
+
+
+@contextmanager
+def open_container(source: Path | BinaryIO) -> Iterator[tuple[InputContainer, bool]]:
+    """The file, with or without sound, and whether it lacks its end."""
+    name = _name_of(source)
     with ExitStack() as stack:
         try:
             # FFmpeg is handed an open file, never a name that it might take for an address.
@@ -100,7 +109,16 @@ def open_media(source: Path | BinaryIO) -> Iterator[Media]:
             container = av.open(file, "r", container_options=options)
         except (av.FFmpegError, OSError) as error:
             raise SourceError(name, _why_unreadable(head)) from error
-        yield Media(name, stack.enter_context(container), cut_off=cut_off)
+        yield stack.enter_context(container), cut_off
+
+
+def picture_of(container: InputContainer) -> VideoStream | None:
+    """The moving picture. An album's cover is none."""
+    return next((s for s in container.streams.video if not s.disposition & Disposition.attached_pic), None)
+
+
+def _name_of(source: Path | BinaryIO) -> Path:
+    return source if isinstance(source, Path) else Path("the recording")
 
 
 def _look_over(file: BinaryIO) -> tuple[bytes, bool]:

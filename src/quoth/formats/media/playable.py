@@ -11,12 +11,12 @@ from uuid import uuid4
 import av
 import numpy as np
 from av.audio.stream import AudioStream
-from av.stream import Discard, Disposition
+from av.stream import Discard
 from av.video.stream import VideoStream
 
 from quoth.errors import LibraryError
 from quoth.formats.media.audio import SAMPLE_RATE, Recording
-from quoth.formats.media.container import Media, open_media
+from quoth.formats.media.container import Media, open_container, open_media, picture_of
 from quoth.types.source import Source
 
 
@@ -101,19 +101,16 @@ def _version(source: Source) -> str:
 @lru_cache(maxsize=1024)
 def _type_as_it_is(path: Path, version: str) -> str | None:
     """Browsers play an unknown sound codec as silence, and only one track of several, without an error."""
-    with open_media(path) as media:
-        form = _PLAYED.get(media.container.format.name.partition(",")[0])
-        if not form or len(media.tracks) > 1 or abs(media.origin) > _LATEST_ORIGIN_S:
+    with open_container(path) as (container, _):
+        form, tracks = _PLAYED.get(container.format.name.partition(",")[0]), container.streams.audio
+        if not form or len(tracks) > 1 or abs(container.start_time or 0) > _LATEST_ORIGIN_S * av.time_base:
             return None
-        picture = _picture(media)
-        if _codec(media.tracks[0]) not in form.sounds or (picture and _codec(picture) not in form.pictures):
+        picture = picture_of(container)
+        if not (tracks or picture) or any(_codec(track) not in form.sounds for track in tracks):
+            return None
+        if picture and (_codec(picture) not in form.pictures or picture.codec_tag == "hev1"):
             return None
         return f"{'video' if picture else 'audio'}/{form.subtype}"
-
-
-def _picture(media: Media) -> VideoStream | None:
-    moving = (s for s in media.container.streams.video if not s.disposition & Disposition.attached_pic)
-    return next(moving, None)
 
 
 def _codec(stream: AudioStream | VideoStream) -> str | None:
@@ -129,13 +126,15 @@ def _write_sound(path: Path, target: Path) -> None:
 
 def _write_with_picture(path: Path, target: Path) -> bool:
     with open_media(path) as media:
-        picture = _picture(media)
+        picture = picture_of(media.container)
         if picture is None or _codec(picture) not in _MP4.pictures:
             return False
         picture.discard = Discard.default
         try:
             with target.open("wb") as file, av.open(file, "w", format="mp4") as output:
                 copy = output.add_stream_from_template(picture, opaque=True)
+                if _codec(picture) == "hevc":
+                    copy.codec_tag = "hvc1"  # Safari does not play FFmpeg's default, hev1.
                 sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="mono")
                 sound.bit_rate = _BITS_PER_S
                 for packet in merge(_copied(media, picture, copy), _encoded(path, sound), key=_time):
