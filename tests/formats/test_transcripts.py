@@ -123,6 +123,32 @@ def test_a_named_encoding(tmp_path):
         read(tmp_path, "a.srt", content, "klingon")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_leaves_unicode_alone(tmp_path, encoding):
+    assert read(tmp_path, "a.txt", "The café’s 5 µs".encode(encoding), "cp1251").text == "The café’s 5 µs"
+
+
+@pytest.mark.parametrize("said", ["Schrödinger met Poincaré", "Привет, как дела", "今天我们讨论采样定理"])
+@pytest.mark.parametrize("stray", [b"\xc3", b"\xe4\xbb", b"\x92", b"\xff"])
+def test_a_stray_byte_spoils_no_other_word(tmp_path, said, stray):
+    text = read(tmp_path, "a.srt", srt(said, "so @ then").encode().replace(b"@", stray)).text
+    assert text.startswith(f"{said} so") and text.endswith("then")
+
+
+@pytest.mark.parametrize(
+    "said", ["¿Qué señal?", "„Das ist groß“, sagte er.", "20 °C – “warm”", "perché è così"]
+)
+def test_windows_text(tmp_path, said):
+    assert read(tmp_path, "a.srt", srt(said).encode("cp1252")).text == said
+
+
+def test_no_export_holds_a_control_character(tmp_path):
+    assert read(tmp_path, "a.srt", srt("one \x9b31mtwo\x9d \x1b[0mthree")).text == "one two three"
+    stored = Transcript((Word("a\x9b2Jb", 0, 1, speaker="A\x90da"),), warnings=("\x9d",))
+    for format in ("txt", "srt", "vtt", "json"):
+        assert render(stored, format).replace("\n", "").isprintable()
+
+
 def test_the_example_captions_say_what_the_script_does(examples):
     script = (examples / "making" / "filters.txt").read_text(encoding="utf-8")
     assert read_transcript(examples / "course" / "week2" / "filters.en.vtt").text.split() == script.split()

@@ -80,11 +80,12 @@ def captions_end(path: Path) -> Seconds:
 
 
 def read_transcript(
-    path: Path | str, encoding: str | None = None, ocr: PageReader | None = None
+    path: Path | str, encoding: str | None = None, ocr: PageReader | None = None, language: str | None = None
 ) -> Transcript:
     """The file's words, with times where it has them. Raises SourceError if there are none.
 
     `encoding` is for text that is not UTF-8 or UTF-16. `ocr` reads a PDF's scanned pages.
+    `language` chooses between the two of bilingual captions.
     """
     suffix = Path(path).suffix.lower()
     if suffix in DOCUMENT_SUFFIXES:
@@ -94,7 +95,7 @@ def read_transcript(
     if len(text.split(maxsplit=MAX_WORDS)) > MAX_WORDS:
         raise SourceError(path, f"is over the limit of {MAX_WORDS:,} words; split it into parts")
     try:
-        transcript = _parse(text, suffix)
+        transcript = _parse(text, suffix, language)
     except ValueError as error:
         raise SourceError(path, str(error)) from error
     if not transcript.words:
@@ -103,27 +104,32 @@ def read_transcript(
     return replace(transcript, language=code[1] if code and code[1] != "und" else None)
 
 
-def _parse(text: str, suffix: str) -> Transcript:
+def _parse(text: str, suffix: str, language: str | None) -> Transcript:
     from quoth.formats.captions import cues, pasted, ttml, whisper_json, words
-    from quoth.formats.captions.cue_text import printable
+    from quoth.formats.captions.cue_text import printable, without_notices
     from quoth.formats.documents import prose
 
     text = unicodedata.normalize("NFC", printable(text))
     if suffix == ".json":
         return whisper_json.read_whisper_json(text)
     if suffix in _TTML_SUFFIXES:
-        return words.transcript_of(ttml.scan_ttml(text))
+        return words.transcript_of(ttml.scan_ttml(text, language), language)
     if suffix in _EDITORS_SUFFIXES:
         from quoth.formats.captions.ass_scc import scan_ass, scan_scc
 
-        return words.transcript_of(scan_scc(text) if suffix == ".scc" else scan_ass(text))
+        return words.transcript_of(scan_scc(text) if suffix == ".scc" else scan_ass(text), language)
     is_text = suffix not in CAPTION_SUFFIXES
     if (not is_text or cues.opens_with_cue(text)) and (scanned := cues.scan_cues(text)).cues:
-        return words.transcript_of(scanned)
+        return words.transcript_of(scanned, language)
     if stamped := pasted.scan_pasted(text):
-        return words.transcript_of(stamped)
+        return words.transcript_of(stamped, language)
     if is_text:
-        return Transcript(tuple(prose.plain_words(text)))
+        head, line_end, rest = text.lstrip().partition("\n")
+        return Transcript(
+            tuple(
+                prose.plain_words(without_notices(head) + line_end + rest if head.startswith("[") else text)
+            )
+        )
     if cues.opens_with_cue(text):
         raise ValueError("has no cue with a readable time")
     raise ValueError("has no cue with a readable time; if it is plain text, rename it to .txt")

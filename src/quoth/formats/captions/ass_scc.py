@@ -16,6 +16,8 @@ MAX_LEADER_S = 120
 """A broadcast programme starts on a whole hour of time code, and its first caption at most this before."""
 _NON_DROP_RATE = 1.001
 """Time code that drops no frames counts 30 of them to a second, of which 29.97 are shown."""
+_FRAMES_PER_S, _LAST_CAPTION_S, _CLEAR = 30, 4, "942c"
+_SCC_LINE = re.compile(r"(\d\d):(\d\d):(\d\d)([:;.,])(\d\d)((?:[ \t]+[\da-fA-F]{4})+)")
 
 _OVERRIDES = re.compile(r"(?<!\\)\{([^{}]*)\}")
 _DRAWING, _STRUCK, _SYLLABLE = (
@@ -29,6 +31,8 @@ _ESCAPE = re.compile(r"\\[Nnh{}]")
 
 def scan_ass(text: str) -> Captions:
     """Raises ValueError, with the cause, for what cannot be read."""
+    if "[events]" not in text.lower():
+        raise ValueError("is not ASS or SSA: it has no [Events]")
     # An outline or a shadow is drawn by giving the same line again on another layer.
     return Captions(list(dict.fromkeys(_cues(text, "ass"))))
 
@@ -37,12 +41,19 @@ def scan_scc(text: str) -> Captions:
     """Raises ValueError, with the cause, for what cannot be read."""
     if not text.lstrip().startswith("Scenarist_SCC"):
         raise ValueError("is not SCC: it does not start with Scenarist_SCC")
+    lines = _SCC_LINE.findall(text)
+    # Codes are sent one to a frame, but FFmpeg gives all of a line's the same time.
+    frames = [
+        (((int(hours) * 60 + int(minutes)) * 60 + int(seconds)) * _FRAMES_PER_S + int(frame) + at, code)
+        for hours, minutes, seconds, _, frame, codes in lines
+        for at, code in enumerate(codes.split())
+    ]
     # The last caption is given out only once something clears it.
-    codes = re.findall(r"^(\d\d):(\d\d):(\d\d)([:;.])\d\d\s", text, re.MULTILINE)
-    hours, minutes, seconds, separator = codes[-1] if codes else ("0", "0", "0", ";")
-    cues = list(_cues(f"{text.strip()}\n\n{hours}:{minutes}:{int(seconds) + 4}:00\t942c 942c\n\n", "scc"))
+    frames += [(frame + _LAST_CAPTION_S * _FRAMES_PER_S, _CLEAR) for frame, _ in frames[-1:]]
+    spelt = "".join(f"{_time_code(frame)}\t{code}\n" for frame, code in frames)
+    cues = list(_cues(f"Scenarist_SCC V1.0\n\n{spelt}", "scc"))
     origin = (cues[0].start + MAX_LEADER_S) // HOUR * HOUR if cues else 0
-    rate = _NON_DROP_RATE if separator == ":" else 1
+    rate = _NON_DROP_RATE if lines and lines[0][3] == ":" else 1
 
     def played(time: Seconds) -> Seconds:
         return round(max(0, time - origin) * rate, 3)
@@ -51,6 +62,11 @@ def scan_scc(text: str) -> Captions:
         (f"its time code starts at {clock(origin)}, so times are counted from there",) if origin else ()
     )
     return Captions([Cue(played(start), played(end), said) for start, end, said in cues], None, warnings)
+
+
+def _time_code(frames: int) -> str:
+    seconds, frame = divmod(frames, _FRAMES_PER_S)
+    return f"{seconds // HOUR:02}:{seconds // 60 % 60:02}:{seconds % 60:02}:{frame:02}"
 
 
 def _cues(text: str, format: str) -> Iterator[Cue]:

@@ -15,8 +15,10 @@ _NAME_SPACE = "\x03"
 JOINER = "\u2060"
 """Invisible. Exports put it inside whatever would otherwise be read as markup."""
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\ufeff\ud800-\udfff]")
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
+)
+_COLOUR = re.compile(r"(?:\x1b\[|\x9b)[\d;]{0,20}m")
 _TIME_TAG = re.compile(rf"<({CLOCK})>")
 # Only the tags that caption formats define: `vector<int>` and `a < b and c > d` are speech.
 _TAG = re.compile(
@@ -25,6 +27,8 @@ _TAG = re.compile(
     r"(?:\s(?P<note>[^<>]{0,200}))?/?>",
     re.IGNORECASE,
 )
+_UNSAID = re.compile(r"<(s|del|strike|rt|rp)>.{0,500}?</\1>", re.IGNORECASE | re.DOTALL)
+"""Struck text, and the reading aids that stand above Japanese words."""
 _ANNOTATED_TAGS = {"v", "lang", "font", "span", "br"}
 _SUBSTATION_TAG = re.compile(r"\{\\(?:an?\d|[biu][01]|pos\(|fad\(|1?c&|f[sn])[^{}]{0,80}\}")
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")
@@ -46,10 +50,22 @@ _SHOUTED = re.compile(r"[A-Z]{4}[A-Z\s.,'-]*")
 _DOUBT = re.compile(r"\[\?\s|\s\?\]")
 _NOTES = re.compile("[♪♫]")
 
+_CAPTIONING = r"(?:tran?s[ck]ri[pbz]|caption|subt[ií]t|untertitel|sottotitol|sous-titr)\w*"
+_MAKER = r"(?:auto\w*|machine|ai|gener\w+|edit\w*|errors?|provided|created|by|von|durch|por|da|par)"
+_NOTICE = re.compile(
+    rf"(?:^[ -]*\(|(?<!\S)\[)(?=[^\[\]()]{{0,200}}\b{_CAPTIONING})(?=[^\[\]()]{{0,200}}\b{_MAKER}\b)"
+    rf"[^\[\]()]{{1,250}}[\])]"
+    # A credit is a line of its own that ends in a name or an address.
+    rf"|^(?:closed |english )?{_CAPTIONING}(?: (?:provided|created|made|erstellt|realizados|creati))?"
+    r" (?:by|von|der|por|da|dalla|par):? (?:(?:the|la|comunit\w+|comunidad|de) )*"
+    r"(?:\S+\.(?:org|com|ai)\b.{0,30}|(?-i:[A-Z\d][\w.&-]* ?){1,4})$",
+    re.IGNORECASE | re.MULTILINE,
+)
+
 
 def printable(text: str) -> str:
     """Without invisible characters, or the colours of a terminal's output."""
-    return _UNPRINTABLE.sub("", _COLOUR.sub("", text)).replace("\xa0", " ")
+    return _UNPRINTABLE.sub("", _COLOUR.sub("", text).replace("\x85", "\n")).replace("\xa0", " ")
 
 
 def turn(speaker: str = "") -> str:
@@ -64,8 +80,8 @@ def strip_markup(text: str) -> str:
     """Tags go, but for times and voices, which become marks; entities become characters."""
     text = printable(text)
     if "<" in text:
-        lowered = text.lower()
-        closed = set(re.findall(r"</(\w+)", lowered))
+        text = _UNSAID.sub("", text)
+        closed = set(re.findall(r"</(\w+)", text.lower()))
         text = _TAG.sub(lambda tag: _replace_tag(tag, closed), text)
         text = _TIME_TAG.sub(lambda tag: f"{TIME}{seconds_of(tag[1])}{TIME}", text)
     if "{\\" in text:
@@ -88,6 +104,11 @@ def _character(entity: re.Match[str]) -> str:
     # html.unescape alone would read the C expression `&notes;` as `¬es;`.
     known = entity[1].startswith("#") or entity[1] in html5
     return printable(html.unescape(entity[0])) if known else entity[0]
+
+
+def without_notices(text: str) -> str:
+    """Without what a captioning service says of itself, as Panopto does in `[Auto-generated transcript…]`."""
+    return _NOTICE.sub("", text)
 
 
 def without_sounds(texts: list[str]) -> list[str]:

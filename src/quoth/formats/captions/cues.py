@@ -14,10 +14,12 @@ from quoth.types.transcript import Seconds
 CLOCK = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]?\d(?:[.,]\d{1,9})?"
 # The rate of an ordinary lecture, for text whose end is not given.
 WORDS_PER_SECOND = 2.5
+MIN_FRACTIONS_TO_TELL = 40
 
 _TIMING = re.compile(rf"\s*({CLOCK})\s*(?:--?>|[–—]>)\s*({CLOCK})(?:\s|$)")
 _SBV_TIMING = re.compile(r"\s*(\d{1,4}:\d\d:\d\d\.\d{1,3}),(\d{1,4}:\d\d:\d\d\.\d{1,3})\s*$")
 _DAMAGED_TIMING = re.compile(r"(?=.*-->)\W*\w{0,4}[:.]\w{0,4}[:.,]|\s*\d+:\S{2,3}:\S{2,8},\d+:\S+\s*$")
+_FRACTION, _UNPADDED_FIELD = re.compile(r"(?<=[.,])\d+"), re.compile(r":\d\b")
 _CUT_TIMING = re.compile(r"\d\d:[\d:,.]*[ -]*$")
 _NOT_SPOKEN = re.compile(r"NOTE(?:\s|$)|(?:STYLE|REGION)\s*$|\ufeff?WEBVTT")
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
@@ -63,6 +65,17 @@ def speaking_time(text: str) -> Seconds:
     return len(text.split()) / WORDS_PER_SECOND
 
 
+def spread(texts: list[str], start: Seconds, end: Seconds) -> list[Seconds]:
+    """The boundaries of texts that share a stretch of time by length: one more than there are texts."""
+    rate = (end - start) / (sum(map(len, texts)) + len(texts) or 1)
+    boundaries = [start]
+    characters = 0
+    for text in texts:
+        characters += len(text) + 1
+        boundaries.append(max(start, min(end, round(start + rate * characters, 3))))
+    return boundaries
+
+
 def lines_of(text: str) -> list[str]:
     return _LINE_END.split(text)
 
@@ -98,14 +111,36 @@ def scan_cues(text: str) -> Captions:
 
 def _entries(lines: list[str]) -> list[_Entry]:
     entries = [_Entry(0, None, [])]
-    for number, line in enumerate(lines, 1):
-        if timing := _TIMING.match(line) or _SBV_TIMING.match(line):
-            entries.append(_Entry(number, (seconds_of(timing[1]), seconds_of(timing[2])), []))
+    timings = [_TIMING.match(line) or _SBV_TIMING.match(line) for line in lines]
+    is_unpadded = _has_unpadded_milliseconds(
+        [each for timing in timings if timing for each in timing.groups()], lines
+    )
+    for number, (line, timing) in enumerate(zip(lines, timings, strict=True), 1):
+        if timing:
+            clocks = (
+                _FRACTION.sub(lambda ms: ms[0].zfill(3), each) if is_unpadded else each
+                for each in timing.groups()
+            )
+            start, end = map(seconds_of, clocks)
+            entries.append(_Entry(number, (start, end), []))
         elif _DAMAGED_TIMING.match(line) or _is_cut_off(lines, number):
             entries.append(_Entry(number, None, []))
         else:
             entries[-1].lines.append(line)
     return entries
+
+
+def _has_unpadded_milliseconds(clocks: list[str], lines: list[str]) -> bool:
+    """Teams pads no field, so that 0:1:5.70 is 65.070 s. Only the file as a whole shows this."""
+    fractions = _FRACTION.findall(" ".join(clocks))
+    if any(len(each) > 3 or (each[0] == "0" and each != "0") for each in fractions):
+        return False
+    full = sum(len(each) == 3 for each in fractions)
+    if any(line.startswith("<v ") for line in lines) and any(clock[1] == ":" for clock in clocks):
+        return True
+    if any(map(_UNPADDED_FIELD.search, clocks)):
+        return bool(full)
+    return full >= MIN_FRACTIONS_TO_TELL  # A tenth of true decimals would start with a zero.
 
 
 def _is_cut_off(lines: list[str], number: int) -> bool:

@@ -18,6 +18,8 @@ _TIME_MARK = re.compile(f"{TIME}[^{TIME}]*{TIME}")
 
 def unroll(cues: list[Cue]) -> list[Cue]:
     """The cues with each line once, if the file rolls; a line that is said twice stays twice."""
+    if not cues:
+        return cues
     lines = [[line for line in cue.text.split("\n") if line.strip()] for cue in cues]
     shown = [
         [_TIME_MARK.sub("", line).split() if TIME in line else line.split() for line in cue] for cue in lines

@@ -1,11 +1,12 @@
 """The cues of TTML and DFXP files, under any of the namespaces that the format has had."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from html import escape
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
-from quoth.formats.captions.cues import Captions, Cue, speaking_time
+from quoth.formats.captions.cues import Captions, Cue, speaking_time, time_tag
 from quoth.types.transcript import Seconds
 
 ROOT_TAG = re.compile(r"<(?:\w+:)?tt[\s>]")
@@ -17,16 +18,32 @@ _OFFSET = re.compile(r"(\d{1,15}(?:\.\d+)?)(h|ms|m|s|f|t)?")
 _CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d\d?):(\d\d?(?:[.,]\d+)?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
 
 
-def scan_ttml(text: str) -> Captions:
+def scan_ttml(text: str, language: str | None = None) -> Captions:
     """Raises ValueError, with the cause, for what cannot be read."""
     root, warnings = _parse(text)
     document = _Document(root)
-    cues = [cue for body in root.iterfind("{*}body") for cue in document.cues(body, 0.0, None)]
+    declared = _attributes(root).get("lang", "")
+    tracks = defaultdict[str, list[Cue]](list)
+    for body in root.iterfind("{*}body"):
+        for code, cue in document.cues(body, 0.0, None, declared):
+            tracks[code].append(cue)
+    choices = (code for wanted in (language, declared) if wanted for code in tracks if code[:2] == wanted[:2])
+    main = next(choices, next(iter(tracks), declared))
+    cues = tracks.pop(main, [])
+    spoken = {round(moment) for cue in cues for moment in (cue.start, cue.end)}
+    for code, others in tracks.items():
+        # A translation is shown at the same moments, and a passage in another language at its own.
+        if 2 * sum({round(cue.start), round(cue.end)} <= spoken for cue in others) > max(
+            len(others), len(cues) / 2
+        ):
+            warnings.append(f"its captions in {code} translate those in {main}, and were not used")
+        else:
+            cues += others
     if document.untimed:
         warnings.append(
             f"{document.untimed} cue(s) have an unreadable time; they are placed after the cue before"
         )
-    return Captions(cues, _attributes(root).get("lang"), tuple(warnings))
+    return Captions(cues, main or None, tuple(warnings))
 
 
 def _parse(text: str) -> tuple[Element, list[str]]:
@@ -69,40 +86,92 @@ class _Document:
         self._agents = {
             _attributes(agent).get("id"): agent.findtext("{*}name") for agent in root.iterfind(".//{*}agent")
         }
+        self._styles = {_attributes(style).get("id"): style for style in root.iterfind(".//{*}style")}
         self._last_end = 0.0
+        self._times: list[Seconds] = []
+        """Those of the spans in the paragraph that is being read."""
         self.untimed = 0
 
-    def cues(self, element: Element, origin: Seconds, outer_end: Seconds | None) -> Iterator[Cue]:
-        """An element's times count from `origin`: its parent's start, or in a sequence its sibling's end."""
-        begin, end, length = (self._seconds(element.get(name)) for name in ("begin", "end", "dur"))
-        start = origin + (begin or 0)
-        if begin is None and "begin" in element.attrib:
+    def cues(
+        self, element: Element, origin: Seconds, outer_end: Seconds | None, language: str
+    ) -> Iterator[tuple[str, Cue]]:
+        """Each with its language. Times count from `origin`: the parent's start, or a sibling's end."""
+        language = _attributes(element).get("lang", language)
+        start, stop = self._interval(element, origin)
+        if start is None and "begin" in element.attrib:
             start = self._last_end
             self.untimed += 1
-        stop = origin + end if end is not None else start + length if length is not None else outer_end
+        start = origin if start is None else start
+        if self._is_unseen(element):
+            return
         if _local(element.tag) == "p":
-            text = self._text(element, start)
+            self._times = []
+            text = self._text(element, start, stop)
+            if self._times and not (element.text or "").strip():
+                start = self._times[0]
+            if self._times and stop is None:
+                stop = max(self._times) + speaking_time(text.rpartition(time_tag(self._times[-1]))[2])
+            stop = outer_end if stop is None else stop
             self._last_end = stop if stop is not None and stop > start else start + speaking_time(text)
-            yield Cue(round(start, 3), round(self._last_end, 3), text)
+            yield language, Cue(round(start, 3), round(self._last_end, 3), text)
             return
         in_sequence = element.get("timeContainer") == "seq"
         for child in element:
-            yield from self.cues(child, max(start, self._last_end) if in_sequence else start, stop)
+            at = max(start, self._last_end) if in_sequence else start
+            yield from self.cues(child, at, outer_end if stop is None else stop, language)
 
-    def _text(self, element: Element, start: Seconds) -> str:
+    def _interval(self, element: Element, origin: Seconds) -> tuple[Seconds | None, Seconds | None]:
+        """Each is None where the element does not give it."""
+        begin, end, length = (self._seconds(element.get(name)) for name in ("begin", "end", "dur"))
+        ends = [] if end is None else [origin + end]
+        ends += [] if length is None else [origin + (begin or 0) + length]
+        return None if begin is None else origin + begin, min(ends, default=None)
+
+    def _text(self, element: Element, origin: Seconds, stop: Seconds | None) -> str:
         """The element's content in WebVTT's markup."""
         speaker = self._agents.get(_attributes(element).get("agent", ""))
         parts = [f" <v {escape(speaker)}>" if speaker else "", _flowed(element.text)]
+        spans = [child for child in element if _local(child.tag) == "span"]
+        begins = [begin for span in spans if (begin := self._seconds(span.get("begin"))) is not None]
+        # Against the standard, many editors count a span's times from the start of the recording.
+        if (
+            begins
+            and stop is not None
+            and origin <= min(begins)
+            and max(begins) < stop <= origin + max(begins)
+        ):
+            origin = 0
         for child in element:
             if _local(child.tag) == "br":
                 parts.append("\n")
-            elif _local(child.tag) == "span":
-                if (begin := self._seconds(child.get("begin"))) is not None:
-                    minutes, seconds = divmod(round(start + begin, 3), 60)
-                    parts.append(f"<{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}>")
-                parts.append(self._text(child, start + (begin or 0)))
+            elif _local(child.tag) == "span" and not self._is_unseen(child):
+                start, end = self._interval(child, origin)
+                start = origin if start is None and end is not None else start
+                parts += (
+                    self._tag(start),
+                    self._text(child, origin if start is None else start, end),
+                    self._tag(end),
+                )
+                origin = end if end is not None and element.get("timeContainer") == "seq" else origin
             parts.append(_flowed(child.tail))
         return "".join(parts)
+
+    def _tag(self, time: Seconds | None) -> str:
+        if time is None:
+            return ""
+        self._times.append(time)
+        return time_tag(time)
+
+    def _is_unseen(self, element: Element) -> bool:
+        """Hidden or struck, or a reading aid. What `set` shows later is seen."""
+        named = (self._styles[name] for name in element.get("style", "").split() if name in self._styles)
+        style = {name: value for each in (*named, element) for name, value in _attributes(each).items()}
+        is_hidden = style.get("display") == "none" or style.get("visibility") == "hidden"
+        is_unsaid = "lineThrough" in style.get("textDecoration", "") or style.get("ruby") in (
+            "text",
+            "delimiter",
+        )
+        return is_unsaid or (is_hidden and element.find("{*}set") is None)
 
     def _seconds(self, expression: str | None) -> Seconds | None:
         expression = (expression or "").strip()

@@ -7,8 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from quoth.formats.captions.cue_text import printable, strip_sounds
-from quoth.formats.captions.cues import speaking_time
-from quoth.formats.captions.words import spread
+from quoth.formats.captions.cues import speaking_time, spread
 from quoth.types.transcript import Break, Seconds, Transcript, Word
 
 # A year: beyond it a number is no time in a recording.

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from quoth.errors import UsageError
 from quoth.formats.captions.cue_text import JOINER, printable
+from quoth.formats.captions.cues import spread
 from quoth.formats.captions.speakers import UPPER_CASE_NAME, can_be_name
 from quoth.formats.captions.subtitles import LINE_CHARACTERS, SILENCE_SECONDS, Piece, ends_sentence, lay_out
-from quoth.formats.captions.words import spread
 from quoth.types.transcript import Break, Seconds, Transcript, Word, text_of
 
 FORMATS = ("txt", "srt", "vtt", "json")
@@ -29,10 +29,12 @@ def render(transcript: Transcript, format: str) -> str:
     if format not in FORMATS:
         raise UsageError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
     if format == "txt":
-        return _text(transcript.words)
-    if format == "json":
-        return _json(transcript)
-    return _subtitles(transcript, is_vtt=format == "vtt")
+        text = _text(transcript.words)
+    elif format == "json":
+        text = _json(transcript)
+    else:
+        text = _subtitles(transcript, is_vtt=format == "vtt")
+    return printable(text)  # It may go to a terminal, and an older library may hold anything.
 
 
 def _text(words: tuple[Word, ...]) -> str:

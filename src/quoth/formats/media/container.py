@@ -69,7 +69,7 @@ class Media:
         length = float(track.duration * track.time_base)
         if (
             self.container.format.name in _GUESSED_LENGTH
-            and length * (track.bit_rate or 0) / 8 < self._size * 1.01
+            and length * (track.codec_context.bit_rate or 0) / 8 < self._size * 1.01
         ):
             return None
         return float((track.start_time or 0) * track.time_base) + length - self.origin
