@@ -108,7 +108,7 @@ def _type_as_it_is(path: Path, version: str) -> str | None:
         picture = picture_of(container)
         if not (tracks or picture) or any(_codec(track) not in form.sounds for track in tracks):
             return None
-        if picture and (_codec(picture) not in form.pictures or picture.codec_tag == "hev1"):
+        if picture and (_codec(picture) not in form.pictures or picture.codec_context.codec_tag == "hev1"):
             return None
         return f"{'video' if picture else 'audio'}/{form.subtype}"
 
@@ -134,9 +134,9 @@ def _write_with_picture(path: Path, target: Path) -> bool:
             with target.open("wb") as file, av.open(file, "w", format="mp4") as output:
                 copy = output.add_stream_from_template(picture, opaque=True)
                 if _codec(picture) == "hevc":
-                    copy.codec_tag = "hvc1"  # Safari does not play FFmpeg's default, hev1.
+                    copy.codec_context.codec_tag = "hvc1"  # Safari does not play FFmpeg's default, hev1.
                 sound = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="mono")
-                sound.bit_rate = _BITS_PER_S
+                sound.codec_context.bit_rate = _BITS_PER_S
                 for packet in merge(_copied(media, picture, copy), _encoded(path, sound), key=_time):
                     output.mux(packet)
         except av.FFmpegError:  # Timestamps that go backwards, as in files joined end to end.
