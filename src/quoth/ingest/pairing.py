@@ -8,11 +8,15 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from quoth.formats.media.audio import MEDIA_SUFFIXES
+from quoth.errors import ModelError, SourceError
+from quoth.formats.media.audio import MEDIA_SUFFIXES, SAMPLE_RATE, Recording
 from quoth.formats.transcripts import CAPTION_SUFFIXES, captions_end, has_cues
 
 if TYPE_CHECKING:
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
 
 MIN_CAPTIONED_SHARE, MAX_CAPTIONED_SHARE, MAX_OVERRUN_S = 0.5, 1.05, 5
 """Where captions may end, against their recording's length, when their name does not settle it."""
+_SAMPLE_S = 30
 
 _ROLE = re.compile(
     r"(?<![^\W_])(?:default_[\da-f-]{36}|(?:hd|sd|cam|camera|stream)\d|\d{3,4}x\d{3,4}|\d{3,4}p|zoom_0|only_0"
@@ -198,21 +203,43 @@ def _ranked(lecture: Lecture, preferences: Preferences) -> list[Path]:
     """First the captions likeliest to be the words spoken, and not a translation."""
     languages = {path: _language(path, lecture.recordings) for path in lecture.captions}
     used = {languages[path] for path in lecture.captions if path in preferences.in_use}
-    label = _streams(lecture.recordings[0]).language if len(set(languages.values()) - {None}) > 1 else None
 
     def faults(path: Path) -> tuple[bool, ...]:
-        language, name, is_usable = languages[path], _folded(path.name), has_cues(path)
+        language, is_usable = languages[path], has_cues(path)
         return (
             not (is_usable and path in preferences.named),
             not language or language != preferences.language,
             bool(language and used) and language not in used,
             not is_usable,
-            bool(language) and "-orig." not in name,  # YouTube's mark for the language spoken.
-            language != _LANGUAGES.get(label or "", "en"),
-            bool(_ROUGH.search(name)),
+            bool(language) and "-orig." not in path.name,  # YouTube's mark for the language spoken.
         )
 
-    return sorted(lecture.captions, key=faults)
+    ranks = {path: faults(path) for path in lecture.captions}
+    rivals = {languages[path] or "" for path, rank in ranks.items() if rank == min(ranks.values())}
+    spoken = _spoken(lecture.recordings[0], frozenset(rivals)) if len(rivals) > 1 else None
+    return sorted(
+        lecture.captions,
+        key=lambda path: (
+            ranks[path],
+            languages[path] != spoken,
+            languages[path] != "en",
+            bool(_ROUGH.search(_folded(path.name))),
+        ),
+    )
+
+
+@lru_cache(maxsize=1024)  # A watched folder is looked at again and again.
+def _spoken(recording: Path, languages: frozenset[str]) -> str | None:
+    """Which of the languages is heard in a sample from a minute in, after any greeting or music."""
+    from quoth.speech.recogniser import Recogniser
+
+    with (
+        suppress(SourceError, ModelError),
+        closing(Recording(recording).blocks(_SAMPLE_S * SAMPLE_RATE)) as blocks,
+    ):
+        sample = max(reversed(list(islice(blocks, 3))), key=lambda block: block.size)
+        return Recogniser("tiny").hear(sample.sum(axis=0), sorted(languages)).language
+    return None
 
 
 def _language(path: Path, recordings: Sequence[Path]) -> str | None:

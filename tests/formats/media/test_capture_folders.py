@@ -5,7 +5,7 @@ import shutil
 import av
 import pytest
 from caption_files import srt, vtt
-from recordings import PICTURE, SILENCE, ffmpeg, generated, speak
+from recordings import GERMAN, PICTURE, SILENCE, ffmpeg, generated, speak
 
 from quoth.formats.media.playable import Playables
 from quoth.ingest.discover import discover
@@ -129,9 +129,9 @@ def test_which_language_is_read(sources, tmp_path):
     assert sources({"a.it-orig.vtt": "vtt"})["a.mp4"] == "a.it-orig.vtt"
 
 
-def test_the_sound_tracks_label_chooses_the_language(sources, tmp_path, media):
-    ffmpeg(tmp_path / "a.mp4", "-i", media["video"], "-c", "copy", "-metadata:s:a", "language=deu")
-    assert sources({"a.de.vtt": "vtt", "a.en.vtt": "vtt"}) == {"a.mp4": "a.de.vtt"}
+def test_the_language_that_is_spoken_is_read(sources, tmp_path):
+    speak(tmp_path / "a.wav", GERMAN, "de")
+    assert sources({"a.de.vtt": "vtt", "a.en.vtt": "vtt"}) == {"a.wav": "a.de.vtt"}
 
 
 @pytest.mark.parametrize("content", ["empty", "page"])

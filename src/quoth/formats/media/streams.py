@@ -31,8 +31,6 @@ class Streams(NamedTuple):
     size: int = 0
     duration: Seconds = 0
     has_picture: bool = False
-    language: str | None = None
-    """As its sound track is labelled, such as "deu"."""
     loudness: Floats | None = None
     """In each frame of a sample from the middle. None without a sound track."""
 
@@ -66,7 +64,7 @@ def _streams(path: Path, size: int, modified: int) -> Streams:
         if not tracks:
             return streams
         levels = (_loudness(container, track, max(0, duration - SAMPLE_S) / 2) for track in tracks)
-        return streams._replace(language=tracks[0].language, loudness=max(levels, key=np.sum))
+        return streams._replace(loudness=max(levels, key=np.sum))
 
 
 def _loudness(container: InputContainer, track: AudioStream, start: Seconds) -> Floats:
