@@ -16,8 +16,10 @@ from quoth.scope import Scope, SourceRef, Visible
 from quoth.store import Store
 from quoth.tables.catalogue import Tables
 from quoth.types.answer import Moment, Reply
+from quoth.types.document import Block, blocks_of
+from quoth.types.sheet import SheetSummary
 from quoth.types.source import Source, State
-from quoth.types.transcript import Transcript, words_of
+from quoth.types.transcript import BlockKind, Transcript, words_of
 
 if TYPE_CHECKING:
     from quoth.asking.answer import Asker
@@ -160,6 +162,23 @@ class View:
         return Transcript(
             words, read.language, found.duration, read.warnings if self._visible.is_owner else ()
         )
+
+    def blocks(self, quote: Moment) -> list[Block]:
+        """A quote's words as its document sets them. A table's row comes with its header."""
+        first, end = quote.words.start, quote.words.stop
+        sentences = self._store.words.overlapping(self.source(quote.source_id).id, first, end)
+        if quote.on_screen or not sentences:
+            return []
+        offset = sentences[0].first_word
+        blocks = blocks_of(words_of(sentences)[first - offset : end - offset])
+        header = [Block(sentences[0].header, BlockKind.HEADER_ROW)] if sentences[0].header else []
+        return [*header, *blocks]
+
+    def sheets(self, source: SourceRef) -> list[SheetSummary]:
+        """How each table of a source was read. A class is not told, since that mentions what is hidden."""
+        found = self.source(source)
+        summaries = self._store.tables.summaries(found.id) if self._visible.is_owner else {}
+        return list(summaries.get(found.id, ()))
 
     def export(self, source: SourceRef, format: str = "txt") -> str:
         """A source's transcript as the text of a file. See `Library.export`."""

@@ -14,6 +14,7 @@ CUES = (
     "In C you write it yourself.",
     "A NOT gate inverts its input. Gates are cheap, and the café is near.",
     "The transform is fast.",
+    "Quantization at 8,000 hertz has a colour, as 44100 of 8 and 000 has none.",
 )
 
 
@@ -34,6 +35,10 @@ def talk(tmp_path_factory):
         ('"Fourier fast"', []),
         ("x(t)", ["x(t),"]),
         ("3.14", ["3.14"]),
+        ("8000", ["8,000"]),
+        ("44,100", ["44100"]),
+        ('"quantisation at 8000"', ["Quantization at 8,000"]),
+        ("colors", ["colour,"]),
         ("std::map", ["std::map"]),
         ("C++", ["In C++"]),
         ("C", ["In C you write"]),

@@ -1,12 +1,14 @@
 import shutil
 import ssl
 import subprocess
+from contextlib import closing
 
 import pytest
 from commands import serving
 
 from quoth.errors import UsageError
-from quoth.web.access import Access
+from quoth.web.access import Access, Grant, Role
+from quoth.web.sessions import Sessions, ticket_for
 
 
 def test_only_the_shell_and_health_need_no_token(address, connect):
@@ -20,14 +22,40 @@ def test_only_the_shell_and_health_need_no_token(address, connect):
         assert "default-src 'none'" in nobody.get("/").headers["content-security-policy"]
 
 
-def test_a_cookie_stands_for_its_token(student):
+def test_signing_out_ends_every_copy_of_the_cookie(student, address, connect):
     cookie = student.post("/api/session").headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie and "class-token" not in cookie
     del student.headers["Authorization"]
-    session = student.get("/api/session").json()
-    assert (session["role"], session["class_token"]) == ("class", None)
-    student.delete("/api/session")
-    assert student.get("/api/session").status_code == 401
+    with connect(address, cookies=dict(student.cookies)) as copy:
+        session = copy.get("/api/session").json()
+        assert (session["role"], session["class_token"]) == ("class", None)
+        assert copy.post("/api/session").status_code == 403
+        student.delete("/api/session")
+        assert copy.get("/api/session").status_code == 401
+
+
+def test_a_session_without_a_cookie_has_a_ticket_for_media_alone(student, address, connect):
+    media, key = student.sources()["filters.mp3"]["media_url"], student.post("/api/session/key").json()["key"]
+    with connect(address, key) as tab, connect(address) as player:
+        ticket = {"ticket": tab.get("/api/session").json()["ticket"]}
+        assert player.get(media, params=ticket).status_code == 200
+        assert player.get("/api/sources", params=ticket).status_code == 401
+        assert player.get("/api/sources", headers={"Authorization": f"Bearer {ticket['ticket']}"}).is_error
+        tab.delete("/api/session")
+        assert player.get(media, params=ticket).status_code == tab.get("/api/sources").status_code == 401
+
+
+def test_a_session_outlasts_a_restart_but_not_its_token_or_its_time(tmp_path):
+    def sessions(class_token):
+        return closing(Sessions(tmp_path, Access.of("127.0.0.1", "owner", class_token, [])))
+
+    with sessions("old") as first:
+        grants = [Grant(Role.CLASS), Grant(Role.INSTRUCTOR, "campus/Biology")]
+        keys = [*(first.open(grant, 60) for grant in grants), first.open(Grant(Role.OWNER), -1)]
+    assert not any(key.encode() in file.read_bytes() for key in keys for file in tmp_path.iterdir())
+    with sessions("old") as same, sessions("new") as changed:
+        assert [same.grant(ticket_for(key)) for key in keys] == [*grants, None]
+        assert [changed.grant(ticket_for(key)) for key in keys] == [None, grants[1], None]
 
 
 def test_other_hosts_and_origins_are_refused(owner, address):

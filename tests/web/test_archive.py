@@ -70,7 +70,7 @@ def test_a_folder_is_a_scope_with_a_short_address(page, campus):
     page.get_by_label("All of Biology").check()
     assert_accessible(page)
     ask(page, "Where is the key to room 4 of Économie?")
-    assert len(page.url.partition("&in=")[2]) < 20
+    assert "folders=campus%2FBiology" in page.url
     page.reload()
     expect(page.locator("#scope-label")).to_have_text("In Biology")
     expect(page.locator(".quote").first).to_contain_text("Biology")

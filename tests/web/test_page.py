@@ -30,7 +30,7 @@ def test_a_citation_links_back_to_its_moment(page, student):
     page.locator(".best").get_by_label("Copy as citation").click()
     expect(page.locator("#toast")).to_have_text("Citation copied")
     citation = page.evaluate("navigator.clipboard.readText()")
-    assert citation.startswith(f"“{best['text']}” (filters.mp3, ")
+    assert citation.startswith(f"“{best['text']}” (course, week2, filters.mp3, ")
     page.goto("about:blank")
     page.goto(citation.split()[-1])
     expect(page.locator("#transcript .quoted")).to_have_text(best["text"].split())
@@ -130,17 +130,17 @@ def test_a_class_cannot_reach_a_sheet_until_it_is_published(page, owner, student
 def test_scope_and_not_covered(page, student):
     enter(page, student)
     page.get_by_text("In the whole course").click()
-    page.get_by_label("week2").check()
+    page.get_by_label("All of week2").check()
     assert_accessible(page)
     ask(page, "Who won the football world cup?")
-    expect(page.locator(".uncovered")).to_contain_text("does not seem to cover")
+    expect(page.locator(".uncovered")).to_contain_text("Not in week2")
     assert set(page.locator(".nearest .place b").all_inner_texts()) == {"Filters"}
 
 
 def test_an_empty_library_over_plain_http_explains_itself(page, tmp_path):
     with serving("--library", tmp_path, "--allow-host", "campus.test", QUOTH_TOKEN="t") as url:
         page.goto(f"{url.replace('127.0.0.1', 'campus.test')}#token=t")
-        expect(page.locator(".empty")).to_contain_text("quoth add")
+        expect(page.locator(".empty")).to_contain_text("Drop recordings")
         page.get_by_label("Ask aloud").click()
         expect(page.locator("#ask-status")).to_contain_text("HTTPS")
 

@@ -3,10 +3,12 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from heapq import merge
 from itertools import chain
 
 from quoth.language.folding import unaccented
 from quoth.language.terms import stem, tokens
+from quoth.language.variants import variants
 from quoth.lectures.index.sentences import by_slide
 from quoth.lectures.moments import moment
 from quoth.store import Store
@@ -26,14 +28,18 @@ MANY_PASSAGES = 5000
 END_WORDS = 4
 
 _QUOTED = re.compile('["“”„«»]([^"“”„«»]+)["“”„«»]')
+_GROUPED_NUMBER = re.compile(r"\d+(?:,\d{3})+")
 
 
 class Query:
     """Quoted phrases match word for word; other words match by stem, in any order."""
 
     def __init__(self, text: str) -> None:
-        self.phrases = [phrase for quoted in _QUOTED.findall(text) if (phrase := tokens(quoted))]
-        self.loose = tokens(_QUOTED.sub(" ", text))
+        self.text, unquoted = text, _QUOTED.sub(" ", text)
+        # 8,000 is two tokens, which must follow one another.
+        phrases = [*_QUOTED.findall(text), *_GROUPED_NUMBER.findall(unquoted)]
+        self.phrases = [phrase for each in phrases if (phrase := tokens(each))]
+        self.loose = tokens(_GROUPED_NUMBER.sub(" ", unquoted))
         self.tokens = [*self.loose, *(token for phrase in self.phrases for token in phrase)]
 
     def terms(self, language: str) -> set[str]:
@@ -74,16 +80,27 @@ class Query:
 
 
 def search(store: Store, query: Query, corpus: Corpus) -> Iterator[Moment]:
-    """In the order of the sources' names, then of time."""
-    passages, words = store.passages, store.words
-    rarest, candidates = {}, set[int]()
-    for language in corpus.languages():
-        rarest[language], holders = _holders(query, language, passages, corpus.by_language(language)[0].ids)
-        candidates |= holders
-    for source in store.sources.some(candidates):
-        language = source.language or ""
-        for first, end in _stretches(query, language, rarest[language], passages, source.id):
-            for slide in by_slide(words.overlapping(source.id, first, end)):
+    """However the words are spelt there, in the order of the sources' names, then of time."""
+    searches = [
+        _search(store, Query(spelling), language, corpus.by_language(language)[0].ids)
+        for language in corpus.languages()
+        for spelling in variants(query.text, language)
+    ]
+    last = None
+    for found in merge(*searches, key=lambda each: (*_track(each), each.words.start)):
+        if not last or _track(last) != _track(found) or found.words.stop > last.words.stop:
+            yield (last := found)
+
+
+def _track(found: Moment) -> tuple[str, int, bool]:
+    return found.source, found.source_id, found.on_screen
+
+
+def _search(store: Store, query: Query, language: str, among: SourceIds) -> Iterator[Moment]:
+    rarest, holders = _holders(query, language, store.passages, among)
+    for source in store.sources.some(holders):
+        for first, end in _stretches(query, language, rarest, store.passages, source.id):
+            for slide in by_slide(store.words.overlapping(source.id, first, end)):
                 yield from _moments(query, source, slide)
 
 

@@ -20,8 +20,24 @@ _FIT_FOR_A_HEADER = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 
 class Role(StrEnum):
+    """An instructor manages one folder, as the owner does the whole library. A class only reads."""
+
     OWNER = "owner"
+    INSTRUCTOR = "instructor"
     CLASS = "class"
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """What a visitor may do, and where."""
+
+    role: Role
+    folder: str | None = None
+    """The start of the names of the only sources that they may reach, such as `campus/Biology`."""
+
+    @property
+    def manages(self) -> bool:
+        return self.role is not Role.CLASS
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -55,19 +71,11 @@ class Access:
         name = _host_name(host)
         return _is_loopback(name) or name in self.names or (self.any_address and _address(name) is not None)
 
-    def role(self, request: HTTPConnection) -> Role | None:
-        if not self.tokens:
-            return Role.OWNER
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        is_bearer = scheme.lower() == "bearer"
-        shown = _digest(token.strip()) if is_bearer else request.cookies.get(cookie_name(request), "")
-        return next(
-            (role for role in self.tokens if hmac.compare_digest(shown.encode(), self.cookie(role).encode())),
-            None,
-        )
-
-    def cookie(self, role: Role) -> str:
-        return _digest(self.tokens[role])
+    def grant(self, token: str) -> Grant | None:
+        """What one of the server's own tokens allows."""
+        shown = _digest(token)
+        roles = (role for role, known in self.tokens.items() if hmac.compare_digest(shown, _digest(known)))
+        return next(map(Grant, roles), None)
 
 
 def cookie_name(request: HTTPConnection) -> str:

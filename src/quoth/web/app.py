@@ -25,7 +25,7 @@ _COMPRESSED_FROM_BYTES = 8000
 _FAILURES = {
     400: "The Host is unknown, or the request is malformed",
     401: "The token is missing or wrong",
-    403: "The Origin is another site, or only the owner can do this",
+    403: "The Origin is another site, or only the owner or an instructor can do this",
     404: "There is no such source, or it is not published",
     409: "The words have been changed since the caller read them",
     413: "The body is over its limit",
@@ -41,6 +41,7 @@ def create_app(site: Site) -> FastAPI:
         site.intake.resume()
         yield
         site.intake.close()
+        site.sessions.close()
 
     # The ready-made documentation pages load their scripts from a CDN.
     app = FastAPI(title="Quoth", version=version("quoth"), docs_url=None, redoc_url=None, lifespan=lifespan)
@@ -60,7 +61,7 @@ def create_app(site: Site) -> FastAPI:
     app.mount("/page", StaticFiles(directory=PAGE))
     explain_failures(app)
     app.add_middleware(GZipMiddleware, minimum_size=_COMPRESSED_FROM_BYTES, compresslevel=1)
-    app.add_middleware(Guard, access=site.access)
+    app.add_middleware(Guard, site=site)
     return app
 
 

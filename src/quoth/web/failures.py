@@ -1,6 +1,8 @@
 """Errors as HTTP replies. Each is `{"detail": "a sentence"}`."""
 
 import logging
+import re
+from itertools import takewhile
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -10,9 +12,12 @@ from starlette.requests import ClientDisconnect
 
 from quoth.errors import ConflictError, QuothError, SourceError, UnknownSourceError, UsageError
 from quoth.web import limits
-from quoth.web.access import Role
+from quoth.web.access import Grant, Role
 
 _FAULTS_NAMED = 3
+_COMMAND = re.compile(r"(?<!\S)--[a-z]|`quoth |pip install|in a clone")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`])")
+_CLAUSE_END = re.compile(r"(?=[,;:] )")
 _log = logging.getLogger(__name__)
 
 
@@ -20,21 +25,31 @@ def busy() -> HTTPException:
     return _unavailable("The server is busy. Try again in a moment.")
 
 
+def without_commands(message: str) -> str:
+    """The message without its advice on commands and their options, which are no use on a page."""
+    sentences = []
+    for sentence in _SENTENCE_END.split(message):
+        clauses = _CLAUSE_END.split(sentence)
+        kept = "".join(takewhile(lambda clause: not _COMMAND.search(clause), clauses))
+        sentences.append(kept + "." if kept and kept != sentence and sentence.endswith(".") else kept)
+    return " ".join(filter(None, sentences)) or "That cannot be done here."
+
+
 def refusal(error: HTTPException) -> JSONResponse:
     # A message may quote its request, lone surrogates and all.
-    detail = error.detail.encode(errors="replace").decode()
+    detail = without_commands(error.detail).encode(errors="replace").decode()
     return JSONResponse({"detail": detail}, error.status_code, error.headers)
 
 
 def explain_failures(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> JSONResponse:
-        return refusal(_translated(error, request.state.role))
+        return refusal(_translated(error, request.state.grant))
 
     for kind in (HTTPException, RequestValidationError, ClientDisconnect, QuothError):
         app.add_exception_handler(kind, handle)
 
 
-def _translated(error: Exception, role: Role | None) -> HTTPException:
+def _translated(error: Exception, grant: Grant | None) -> HTTPException:
     """The library's own messages name its files, so a class gets only those about the request."""
     match error:
         case HTTPException():
@@ -55,7 +70,8 @@ def _translated(error: Exception, role: Role | None) -> HTTPException:
         case SourceError():
             return HTTPException(422, f"The recording cannot be used: {error.cause}")
     _log.error("%s", error)
-    return _unavailable(str(error) if role is Role.OWNER else "The server has a fault. Tell its owner.")
+    is_owner = grant and grant.role is Role.OWNER
+    return _unavailable(str(error) if is_owner else "The server has a fault. Tell its owner.")
 
 
 def _unavailable(message: str) -> HTTPException:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 class Lane:
     """Only the event loop's thread may use it."""
 
-    def __init__(self, workers: int = 1, waiting: int = limits.REQUESTS_WAITING) -> None:
+    def __init__(self, workers: int = 1, waiting: int = limits.MAX_REQUESTS_WAITING) -> None:
         self._room = workers + waiting
         self._turns = asyncio.Semaphore(workers)
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="quoth-web")
@@ -38,8 +38,8 @@ class Lanes:
     """Apart, so that a slow kind of work never holds up a quick one."""
 
     def __init__(self) -> None:
-        self.asking = Lane(limits.QUESTIONS_AT_ONCE)
-        self.hearing = Lane(waiting=limits.SPOKEN_QUESTIONS_WAITING)
+        self.asking = Lane(limits.MAX_QUESTIONS_AT_ONCE)
+        self.hearing = Lane(waiting=limits.MAX_SPOKEN_QUESTIONS_WAITING)
         self.listing = Lane()
         self.reading = Lane()
         self.converting = Lane()

@@ -2,23 +2,25 @@
 
 MEGABYTE = 1_000_000
 
-JSON_BYTES = MEGABYTE
+MAX_JSON_BYTES = MEGABYTE
 """A scope takes 7 bytes a source, and a replacement 12 a place; a course has "the" 50,000 times."""
-SPOKEN_QUESTION_BYTES = 16 * MEGABYTE
+MAX_SPOKEN_QUESTION_BYTES = 16 * MEGABYTE
 """A minute of uncompressed stereo at 48 kHz is 12 MB."""
-UPLOAD_BYTES = 8_000 * MEGABYTE
+MAX_UPLOAD_BYTES = 8_000 * MEGABYTE
 """Three hours of 1080p lecture capture are about 5 GB."""
-FILES_IN_AN_UPLOAD = 100
-UPLOADS_WAITING = 1000
-FILE_NAME_BYTES = 200
+MAX_UPLOAD_FILES = 1000
+MAX_UPLOADS_WAITING = 1000
+MAX_NAME_BYTES = 200
 """File systems allow 255, and a name may gain a number."""
-MOMENTS_FOUND = 500
+MAX_MOMENTS = 500
+MAX_SOURCES_OUTLINED = 300
+"""Each is read whole."""
 
-QUESTIONS_AT_ONCE = 2
+MAX_QUESTIONS_AT_ONCE = 2
 """One question uses every core for most of its time; a second fills the gaps."""
-REQUESTS_WAITING = 48
+MAX_REQUESTS_WAITING = 48
 """In each lane. The last of so many questions waits some six seconds on two cores."""
-SPOKEN_QUESTIONS_WAITING = 8
+MAX_SPOKEN_QUESTIONS_WAITING = 8
 """Each takes about a second, and holds its sound in memory."""
 RETRY_AFTER_S = 2
 

@@ -1,12 +1,24 @@
 """Where a source or a moment can be played or seen: on this server, or where its video is hosted."""
 
 import os
+import re
 from urllib.parse import quote, unquote_plus, urlsplit
 
 from quoth.types.source import Kind, Source, State
 
 SECONDS = "{seconds}"
-_YOUTUBE = (".youtube.com", ".youtu.be", ".youtube-nocookie.com")
+_KALTURA_ENTRY = r"(media|id|entry_?id|playlist)/(.+/)?\d_\w{8}(/|$)"
+_START_PARAMETERS = {
+    r"([^/]+\.)?youtube(-nocookie)?\.com/embed/": f"start={SECONDS}",
+    r"([^/]+\.)?(youtube\.com|youtu\.be)/": f"t={SECONDS}",
+    # Universities serve these three under their own names, so the path must tell.
+    r".+/panopto/pages/": f"start={SECONDS}",
+    rf"([^/]+\.)?kaltura\.com/|.+/{_KALTURA_ENTRY}": f"kalturaStartTime={SECONDS}",
+    r".+/paella\d*/ui/": f"time={SECONDS}s",
+}
+"""YouTube, Panopto, Kaltura and Opencast, by a pattern of the host and path."""
+_MEDIA_FILE = re.compile(r"/playmanifest/|\.(mp[34]|m4[av]|webm|mov|og[gv])$")
+_TIME_FRAGMENT = re.compile(r"t=[\d:.,hms]*")
 
 
 def source_links(source: Source) -> dict[str, str | None]:
@@ -46,16 +58,20 @@ def _if_there(source: Source, part: str) -> str | None:
 def moment_template(url: str) -> str:
     """The address with `SECONDS` where its site takes a starting time, in place of any that it had."""
     parts = urlsplit(url.replace(SECONDS, quote(SECONDS)))
-    host, path = f".{parts.hostname}", parts.path.lower()
-    if host.endswith(_YOUTUBE):
-        key = "start" if path.startswith("/embed/") else "t"
-    elif path.startswith("/panopto/"):  # Universities serve Panopto under their own names too.
-        key = "start"
-    else:  # A media fragment, which browsers apply to plain files.
-        return parts._replace(fragment=f"t={SECONDS}").geturl()
-    pairs = filter(None, parts.query.split("&"))
-    kept = [pair for pair in pairs if unquote_plus(pair.partition("=")[0]) not in ("t", "start")]
-    return parts._replace(query="&".join([*kept, f"{key}={SECONDS}"]), fragment="").geturl()
+    place = f"{parts.hostname}{parts.path or '/'}".lower()
+    fragment = "&".join(pair for pair in parts.fragment.split("&") if not _TIME_FRAGMENT.fullmatch(pair))
+    start = next((each for pattern, each in _START_PARAMETERS.items() if re.match(pattern, place)), None)
+    if "kalturaStartTime=" in parts.query:  # Any site may embed Kaltura's player, which reads its address.
+        start = f"kalturaStartTime={SECONDS}"
+    if start and not _MEDIA_FILE.search(place):
+        stale = ("t", "start", "st", start.partition("=")[0])
+        pairs = [p for p in parts.query.split("&") if p and unquote_plus(p.partition("=")[0]) not in stale]
+        return parts._replace(query="&".join([*pairs, start]), fragment=fragment).geturl()
+    if fragment and not _MEDIA_FILE.search(place):  # It may be what chooses the video, as in #/watch/12.
+        return parts.geturl()
+    # A media fragment, which browsers apply to plain files, and Vimeo to its own.
+    start = f"t={SECONDS}s" if re.match(r"([^/]+\.)?vimeo\.com/", place) else f"t={SECONDS}"
+    return parts._replace(fragment=f"{fragment}&{start}".lstrip("&")).geturl()
 
 
 def moment_url(url: str, start: float | None) -> str:

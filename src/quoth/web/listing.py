@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from quoth.types.source import Source
 from quoth.view import View
+from quoth.web.failures import without_commands
 from quoth.web.links import source_links
 from quoth.web.uploads import Uploads
 
@@ -21,7 +22,7 @@ class Listed(NamedTuple):
 
 
 class Listing:
-    """Only the owner's has `uploads`. Only one thread at a time may ask for `current`."""
+    """Only a manager's has `uploads`. Only one thread at a time may ask for `current`."""
 
     def __init__(self, view: View, uploads: Uploads | None) -> None:
         self._view, self._uploads = view, uploads
@@ -32,6 +33,8 @@ class Listing:
     def describe(self, source: Source) -> dict[str, Any]:
         described = self._view.describe(source) | source_links(source)
         if self._uploads:
+            described["error"] = source.error and without_commands(source.error)
+            described["warnings"] = list(map(without_commands, source.warnings))
             described["uploaded"] = self._uploads.holds(source.path)
         return described
 

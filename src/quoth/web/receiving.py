@@ -9,7 +9,7 @@ from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.concurrency import run_in_threadpool
 
 from quoth.errors import UsageError
-from quoth.web.limits import FILES_IN_AN_UPLOAD
+from quoth.web.limits import MAX_UPLOAD_FILES
 from quoth.web.uploads import Arrival, safe_name
 
 _FORM = "multipart/form-data"
@@ -23,8 +23,8 @@ async def receive_files(request: Request, folder: Path) -> list[Arrival]:
         if file.in_memory:
             file.flush_to_disk()
         file.close()
-        if len(arrivals) == FILES_IN_AN_UPLOAD:
-            raise HTTPException(413, f"Send at most {FILES_IN_AN_UPLOAD} files at a time.")
+        if len(arrivals) == MAX_UPLOAD_FILES:
+            raise HTTPException(413, f"Send at most {MAX_UPLOAD_FILES} files at a time.")
         name = safe_name((file.file_name or b"").decode(errors="replace"))
         arrivals.append(Arrival(name, Path(os.fsdecode(file.actual_file_name or b""))))
 

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from dataclasses import is_dataclass
 from datetime import datetime
 from itertools import pairwise
@@ -12,13 +13,16 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from quoth.progress import Activity
 from quoth.types import answer, correction, source
+from quoth.types.document import INLINE_FORMULA, Block
 from quoth.types.record import Record
-from quoth.view import FOR_THE_OWNER, MAX_ANSWERS, MAX_QUESTION_CHARACTERS
+from quoth.types.transcript import BlockKind
+from quoth.view import FOR_THE_OWNER, MAX_ANSWERS, MAX_EARLIER_QUESTIONS, MAX_QUESTION_CHARACTERS
 from quoth.web import limits
 from quoth.web.access import Role
 from quoth.web.intake import JobState
 
 MAX_URL_CHARACTERS = 2000
+_FORMULAS = re.compile(f"({INLINE_FORMULA.pattern})")
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 SourceIds = Annotated[list[int], Field(min_length=1)]
 Words = Annotated[str, Field(min_length=1, max_length=MAX_QUESTION_CHARACTERS)]
@@ -28,22 +32,28 @@ class _Body(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
-class _Scoped(_Body):
+class Scoped(_Body):
     sources: SourceIds | None = None
     """The ids of the sources to look in. By default, all."""
+    folders: list[str] = Field([], examples=[["course/week2"]])
+    """Folders to look in as well, as the sources' names begin."""
 
 
-class Question(_Scoped):
+class Question(Scoped):
     question: Words = Field(examples=["What is aliasing?"])
     top: int = Field(3, ge=1, le=MAX_ANSWERS)
     now: datetime | None = None
     """The wall-clock time that "today" counts from. By default, the server's."""
     language: str | None = Field(None, max_length=32, examples=["en"])
+    after: list[Words] = Field([], max_length=MAX_EARLIER_QUESTIONS)
+    """The earlier questions that this one follows, oldest first."""
 
 
-class Search(_Scoped):
+class Search(Scoped):
     words: Words = Field(examples=['"sampling rate"'])
-    limit: int = Field(100, ge=1, le=limits.MOMENTS_FOUND)
+    limit: int = Field(100, ge=1, le=limits.MAX_MOMENTS)
+    first: Position = 0
+    """How many moments to pass over."""
 
 
 class SourceChange(_Body):
@@ -68,7 +78,7 @@ class Edit(_Body):
     """The words as the caller saw them. If they have changed since, the reply is 409."""
 
 
-class Replacement(_Scoped):
+class Replacement(Scoped):
     old: Words = Field(examples=["List"])
     """A whole word or phrase. In lower case, it matches any case."""
     new: str = Field(examples=["Lisp"])
@@ -93,14 +103,43 @@ class Limits(_Body):
     suffixes: list[str]
 
 
+class SessionKey(_Body):
+    key: str
+    """A bearer token that works until the session ends."""
+
+
 class Session(_Body):
     role: Role
+    folder: str | None
+    """The only folder that the caller can reach, if they came from a learning platform."""
     title: str | None
     protected: bool
     """Whether the server asks for a token."""
     class_token: str | None
     """Shown to the owner alone."""
+    ticket: str | None
+    """As `?ticket=`, it opens media for a session that has no cookie."""
     limits: Limits
+
+
+class PageBlock(_Body):
+    """A heading, paragraph, list item, table row, piece of code or formula."""
+
+    kind: str = Field(examples=[kind.name.lower() for kind in BlockKind])
+    level: int
+    """A heading's level or an item's depth, from 1."""
+    words: tuple[int, int]
+    """Its positions among the words of the transcript, or of the quote."""
+    parts: list[str]
+    """Its text, split so that every second part is TeX between dollar signs. `|` separates a row's cells."""
+
+
+def block_json(block: Block) -> dict[str, Any]:
+    parts = [block.text] if block.kind is BlockKind.CODE else _FORMULAS.split(block.text)
+    if block.kind is BlockKind.FORMULA and block.text.startswith("$$") and block.text.endswith("$$"):
+        parts = ["", block.text, ""]
+    words = block.words.start, block.words.stop
+    return {"kind": block.kind.name.lower(), "level": block.level, "words": words, "parts": parts}
 
 
 def _field_docstrings(record: type[Record]) -> dict[str, str]:
@@ -139,10 +178,12 @@ _MOMENT_LINKS = {
     "media_url": _link("Present where there is a recording."),
     "hosted_url": _link("This moment where the video is hosted; present for a linked source."),
 }
-_Quote, _Table = _model_of(answer.Quote, **_MOMENT_LINKS), _model_of(answer.TableAnswer)
+_BLOCKS = list[PageBlock] | None, Field(None, description="Present where it is more than plain sentences.")
+_Quote, _Table = _model_of(answer.Quote, **_MOMENT_LINKS, blocks=_BLOCKS), _model_of(answer.TableAnswer)
 _CHANGES = list_of(_model_of(correction.Change))
 
 Reply = _model_of(answer.Reply, outcome=answer.Outcome, answers=list_of(_Quote | _Table))
+Moment = _model_of(answer.Moment, **_MOMENT_LINKS)
 Correction = _model_of(correction.Correction, changes=_CHANGES)
 Suggestion = _model_of(correction.Suggestion, changes=_CHANGES)
 Source = _model_of(
@@ -154,9 +195,11 @@ Source = _model_of(
 )
 SearchPage = create_model(
     "SearchPage",
-    moments=list_of(_model_of(answer.Moment, **_MOMENT_LINKS)),
+    moments=list_of(Moment),
     truncated=bool,
+    total=(int | None, Field(None, description="With the first page, unless there are over 10,000.")),
     searched=(tuple[int, int] | None, None),
+    spellings=(list[str], Field(description="The ways of writing the words that were looked for.")),
 )
 
 
@@ -180,6 +223,8 @@ class PageTranscript(_Body):
     language: str | None
     duration: float | None
     words: list[PageWord]
+    blocks: list[PageBlock] | None = None
+    """Present for a document, for slides, and for the words on a video's screen."""
 
 
 class UploadJob(_Body):

@@ -17,7 +17,7 @@ from quoth.errors import UsageError
 from quoth.formats.media.audio import MEDIA_SUFFIXES
 from quoth.formats.transcripts import CAPTION_SUFFIXES
 from quoth.ingest.discover import SUFFIXES
-from quoth.web.limits import FILE_NAME_BYTES
+from quoth.web.limits import MAX_NAME_BYTES
 
 _UNFIT_FOR_A_NAME = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"|?*]')
 _EARLIER = re.compile(r"\.\d+\.bak$")
@@ -47,8 +47,8 @@ class Upload:
 def safe_name(sent: str) -> str:
     """The name without folders, fit for any file system, and of a kind that Quoth reads."""
     name = PureWindowsPath(_UNFIT_FOR_A_NAME.sub("_", normalize("NFC", sent))).name.lstrip(". ~$").strip()
-    if len(name.encode()) > FILE_NAME_BYTES:
-        raise UsageError(f"A file's name is over the limit of {FILE_NAME_BYTES} bytes. Rename it.")
+    if len(name.encode()) > MAX_NAME_BYTES:
+        raise UsageError(f"A file's name is over the limit of {MAX_NAME_BYTES} bytes. Rename it.")
     if Path(name).suffix.lower() not in SUFFIXES:
         raise UsageError(f"{name or 'A file with no name'}: Quoth does not read files of this kind.")
     return name

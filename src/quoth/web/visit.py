@@ -1,8 +1,10 @@
 """What a route works with: the server's parts, and the library as this visitor may see it."""
 
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import lru_cache
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, HTTPException, Request
 
@@ -10,49 +12,79 @@ from quoth.errors import UnknownSourceError
 from quoth.formats.media.playable import Playables
 from quoth.library import Library
 from quoth.view import View
-from quoth.web.access import Access, Role
+from quoth.web.access import Access, Grant
 from quoth.web.intake import Intake
 from quoth.web.lanes import Lanes
 from quoth.web.links import moment_links
 from quoth.web.listing import Listing
+from quoth.web.schemas import Scoped
+from quoth.web.sessions import Sessions
 from quoth.web.uploads import Uploads
+
+MAX_SHARES_KEPT = 256
+
+
+class Share(NamedTuple):
+    """The part of the library that one grant opens. Outside it, no source seems to exist."""
+
+    library: Library
+    view: View
+    listing: Listing
 
 
 class Site:
-    """`model` and `language` are for uploaded recordings."""
+    """One library, as it is served. `model` and `language` are for uploaded recordings."""
 
     def __init__(
         self, library: Library, access: Access, title: str | None, model: str | None, language: str | None
     ) -> None:
-        self.library, self.access, self.title = library, access, title
+        self._library, self.access, self.title = library, access, title
+        self.sessions = Sessions(library.folder, access)
+        self.frame_ancestors: Callable[[], Iterable[str]] = tuple
+        """Gives the origins whose pages may show ours in a frame."""
         self.uploads = Uploads(library.folder)
         self.intake = Intake(library, self.uploads, model, language)
         self.playables = Playables(library.folder / "cache" / "playable")
-        self.views = {Role.OWNER: library.everything, Role.CLASS: library.published}
-        self.listings = {
-            role: Listing(view, self.uploads if role is Role.OWNER else None)
-            for role, view in self.views.items()
-        }
         self.lanes = Lanes()
+        self.share = lru_cache(MAX_SHARES_KEPT)(self._share)
 
     def prune_copies(self) -> None:
-        self.playables.prune([source.id for source in self.library.sources()])
+        self.playables.prune([source.id for source in self._library.sources()])
+
+    def _share(self, grant: Grant) -> Share:
+        if grant.folder is not None:
+            raise HTTPException(403, "This server does not confine a visitor to a folder.")
+        library = self._library
+        view = library.everything if grant.manages else library.published
+        return Share(library, view, Listing(view, self.uploads if grant.manages else None))
 
 
 @dataclass(frozen=True, slots=True)
 class Visit:
+    """One request, by somebody who may read."""
+
     site: Site
     request: Request
-    role: Role
+    grant: Grant
 
     @property
     def view(self) -> View:
-        """To a class, a source that is not published is one that does not exist."""
-        return self.site.views[self.role]
+        """A source that is outside the visitor's folder, or not published to a class, does not exist."""
+        return self.site.share(self.grant).view
 
     @property
     def listing(self) -> Listing:
-        return self.site.listings[self.role]
+        return self.site.share(self.grant).listing
+
+    def within(self, asked: Scoped) -> list[int] | None:
+        """The ids of the sources that a request chose, by their own ids or by their folders."""
+        if not asked.folders:
+            return asked.sources
+        starts = tuple(f"{folder.strip('/')}/" for folder in asked.folders)
+        inside = [source.id for source in self.view.sources() if source.name.startswith(starts)]
+        if not inside:
+            raise HTTPException(404, "There is no such folder.")
+        return [*inside, *(asked.sources or ())]
 
     def with_links(self, found: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Answers or moments, with the addresses at which they can be played or seen."""
@@ -63,23 +95,24 @@ class Visit:
         return found
 
 
-class OwnerVisit(Visit):
-    """Only the owner's routes are handed the library itself."""
+class ManagerVisit(Visit):
+    """A request by the owner or an instructor. Only its routes can change the library."""
 
     @property
     def library(self) -> Library:
-        return self.site.library
+        """For an instructor, it holds their folder alone."""
+        return self.site.share(self.grant).library
 
 
 async def _anyone(request: Request) -> Visit:
-    return Visit(request.app.state.site, request, request.state.role)
+    return Visit(request.app.state.site, request, request.state.grant)
 
 
-async def _owner(request: Request) -> OwnerVisit:
-    if request.state.role is not Role.OWNER:
-        raise HTTPException(403, "Only the library's owner can do this.")
-    return OwnerVisit(request.app.state.site, request, request.state.role)
+async def _manager(request: Request) -> ManagerVisit:
+    if not request.state.grant.manages:
+        raise HTTPException(403, "Only the library's owner or the course's instructor can do this.")
+    return ManagerVisit(request.app.state.site, request, request.state.grant)
 
 
 Visitor = Annotated[Visit, Depends(_anyone)]
-Owner = Annotated[OwnerVisit, Depends(_owner)]
+Manager = Annotated[ManagerVisit, Depends(_manager)]

@@ -7,7 +7,7 @@ from quoth.web import limits, schemas
 from quoth.web.failures import busy
 from quoth.web.intake import Job
 from quoth.web.receiving import receive_files
-from quoth.web.visit import Owner
+from quoth.web.visit import Manager
 
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _FORM = {"type": "object", "properties": {"files": _FILES}, "required": ["files"]}
@@ -30,10 +30,10 @@ def _described(job: Job) -> schemas.UploadJob:
 
 
 @router.post("/uploads", status_code=202, openapi_extra={"requestBody": _BODY})
-async def upload(visit: Owner) -> list[schemas.UploadJob]:
+async def upload(visit: Manager) -> list[schemas.UploadJob]:
     """Store files and start adding them. There is one job for each source that they make."""
     uploads, intake = visit.site.uploads, visit.site.intake
-    if sum(job.is_active for job in intake.jobs()) >= limits.UPLOADS_WAITING:
+    if sum(job.is_active for job in intake.jobs()) >= limits.MAX_UPLOADS_WAITING:
         raise busy()
     try:
         with uploads.landing() as folder:
@@ -45,13 +45,13 @@ async def upload(visit: Owner) -> list[schemas.UploadJob]:
 
 
 @router.get("/jobs")
-async def list_jobs(visit: Owner) -> list[schemas.UploadJob]:
+async def list_jobs(visit: Manager) -> list[schemas.UploadJob]:
     """The uploads that are under way, and the latest that have finished."""
     return [_described(job) for job in visit.site.intake.jobs()]
 
 
 @router.delete("/jobs/{job_id}", status_code=204)
-def dismiss_job(job_id: int, visit: Owner) -> None:
+def dismiss_job(job_id: int, visit: Manager) -> None:
     """Drop a job from the list. One that is under way is stopped, and its upload deleted."""
     for job in visit.site.intake.jobs():
         if job.id == job_id:

@@ -1,17 +1,17 @@
-"""Correcting transcripts. All of it is the owner's: even the history quotes what is not published."""
+"""Correcting transcripts. None of it is for a class: even the history quotes what is not published."""
 
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path
 
 from quoth.web import schemas
-from quoth.web.visit import Owner
+from quoth.web.visit import Manager
 
 router = APIRouter(tags=["correcting"])
 
 
 @router.post("/sources/{source_id}/corrections", response_model=schemas.Correction)
-async def correct(source_id: int, edit: schemas.Edit, visit: Owner) -> dict[str, Any]:
+async def correct(source_id: int, edit: schemas.Edit, visit: Manager) -> dict[str, Any]:
     """Change some words of a transcript. They keep their times, and can be found at once."""
     return await visit.site.lanes.correcting.run(
         visit.request,
@@ -20,18 +20,18 @@ async def correct(source_id: int, edit: schemas.Edit, visit: Owner) -> dict[str,
 
 
 @router.post("/replacements", response_model=schemas.Correction)
-async def replace(asked: schemas.Replacement, visit: Owner) -> dict[str, Any]:
+async def replace(asked: schemas.Replacement, visit: Manager) -> dict[str, Any]:
     """Replace a word or phrase across the course, or preview that."""
     return await visit.site.lanes.correcting.run(
         visit.request,
         lambda: visit.library.replace(
-            asked.old, asked.new, within=asked.sources, only=asked.only, preview=asked.preview
+            asked.old, asked.new, within=visit.within(asked), only=asked.only, preview=asked.preview
         ).to_json(),
     )
 
 
 @router.get("/corrections", response_model=schemas.list_of(schemas.Correction))
-async def list_corrections(visit: Owner) -> list[dict[str, Any]]:
+async def list_corrections(visit: Manager) -> list[dict[str, Any]]:
     """Every edit and replacement, oldest first."""
     return await visit.site.lanes.correcting.run(
         visit.request, lambda: [each.to_json() for each in visit.library.corrections()]
@@ -39,13 +39,13 @@ async def list_corrections(visit: Owner) -> list[dict[str, Any]]:
 
 
 @router.delete("/corrections/{correction_id}", status_code=204)
-async def undo(correction_id: Annotated[int, Path(ge=1)], visit: Owner) -> None:
+async def undo(correction_id: Annotated[int, Path(ge=1)], visit: Manager) -> None:
     """Undo an edit, or every place of a replacement."""
     await visit.site.lanes.correcting.run(visit.request, lambda: visit.library.undo(correction_id))
 
 
 @router.get("/suggestions", response_model=schemas.list_of(schemas.Suggestion))
-async def list_suggestions(visit: Owner) -> list[dict[str, Any]]:
+async def list_suggestions(visit: Manager) -> list[dict[str, Any]]:
     """Replacements that the course's own vocabulary suggests. None is made until it is asked for."""
     return await visit.site.lanes.suggesting.run(
         visit.request, lambda: [each.to_json() for each in visit.library.suggestions()]

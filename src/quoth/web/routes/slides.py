@@ -7,7 +7,8 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi import Path as InPath
 from fastapi.responses import FileResponse
 
-from quoth.formats.documents.slides import MAX_PAGES
+from quoth.formats.documents.deck import MAX_PAGES
+from quoth.web.download import Download
 from quoth.web.links import pdf_url
 from quoth.web.visit import Visit, Visitor
 
@@ -27,9 +28,7 @@ def _pdf(visit: Visit, source_id: int) -> Path:
 def get_pdf(source_id: int, visit: Visitor) -> FileResponse:
     """The file as it is. Browsers open it at the page in `#page=N`."""
     path = _pdf(visit, source_id)
-    return FileResponse(
-        path, media_type="application/pdf", filename=path.name, content_disposition_type="inline"
-    )
+    return Download(path, "application/pdf", path.name, lambda: visit.view.source(source_id))
 
 
 @router.get(

@@ -9,11 +9,14 @@ from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse
 from starlette.concurrency import run_in_threadpool
 
+from quoth.types.document import blocks_of
+from quoth.types.sheet import SheetSummary
 from quoth.types.source import Source, State
 from quoth.types.transcript import Word
 from quoth.web import schemas
+from quoth.web.download import Download
 from quoth.web.links import media_url
-from quoth.web.visit import Owner, Visit, Visitor
+from quoth.web.visit import Manager, Visit, Visitor
 
 Format = Literal["txt", "srt", "vtt", "json"]
 _EXPORTS = {"txt": "text/plain", "srt": "application/x-subrip", "vtt": "text/vtt", "json": "application/json"}
@@ -35,7 +38,7 @@ def _finished(visit: Visit, source_id: int) -> Source:
 
 def _word(word: Word) -> dict[str, Any]:
     marks = {"opens": word.opens.name.lower() if word.opens else None, "doubtful": word.is_doubtful or None}
-    fields = word._asdict() | marks
+    fields = word._asdict() | marks | {"block": None, "level": None}
     return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -47,19 +50,21 @@ def _word(word: Word) -> dict[str, Any]:
 async def list_sources(visit: Visitor) -> Response:
     """Every source, by name. A class gets those that are published. Send its ETag as If-None-Match."""
     body, etag = await visit.site.lanes.listing.run(visit.request, visit.listing.current)
+    # An open page learns from the role that somebody else has signed in, in another tab.
+    headers = {"ETag": etag, "Quoth-Role": visit.grant.role}
     if etag in visit.request.headers.get("if-none-match", ""):
-        return Response(status_code=304, headers={"ETag": etag})
-    return Response(body, headers={"ETag": etag}, media_type="application/json")
+        return Response(status_code=304, headers=headers)
+    return Response(body, headers=headers, media_type="application/json")
 
 
 @router.patch("", status_code=204)
-def publish_sources(asked: schemas.Publishing, visit: Owner) -> None:
+def publish_sources(asked: schemas.Publishing, visit: Manager) -> None:
     """Publish or unpublish many sources. If one of them does not exist, none is changed."""
     visit.library.publish(asked.sources, asked.published)
 
 
 @router.patch("/{source_id}", response_model=schemas.Source)
-def change_source(source_id: int, change: schemas.SourceChange, visit: Owner) -> dict[str, Any]:
+def change_source(source_id: int, change: schemas.SourceChange, visit: Manager) -> dict[str, Any]:
     """Publish or unpublish a source, or say where its video is hosted."""
     if "url" in change.model_fields_set:
         visit.library.link(source_id, change.url)
@@ -69,7 +74,7 @@ def change_source(source_id: int, change: schemas.SourceChange, visit: Owner) ->
 
 
 @router.delete("/{source_id}", status_code=204)
-def remove_source(source_id: int, visit: Owner) -> None:
+def remove_source(source_id: int, visit: Manager) -> None:
     """Take a source out of the library. Its file is deleted only if it was uploaded."""
     visit.site.intake.remove(visit.view.source(source_id).path)
     visit.site.prune_copies()
@@ -87,10 +92,22 @@ async def get_transcript(
         transcript = visit.view.transcript(_finished(visit, source_id), on_screen=on_screen)
         words = [_word(word) for word in transcript.words]
         # Written here: checking ten thousand words in the event loop would hold up every other request.
-        body = {"language": transcript.language, "duration": transcript.duration, "words": words}
+        body: dict[str, Any] = {
+            "language": transcript.language,
+            "duration": transcript.duration,
+            "words": words,
+        }
+        if on_screen or (words and "start" not in words[0]):
+            body["blocks"] = list(map(schemas.block_json, blocks_of(transcript.words)))
         return json.dumps(body, separators=(",", ":"))
 
     return Response(await visit.site.lanes.reading.run(visit.request, read), media_type="application/json")
+
+
+@router.get("/{source_id}/sheets")
+def get_sheets(source_id: int, visit: Manager) -> list[SheetSummary]:
+    """How each of a source's tables was read."""
+    return visit.view.sheets(source_id)
 
 
 @router.get(
@@ -129,4 +146,5 @@ async def get_media(
     playable = playable or await visit.site.lanes.converting.run(
         visit.request, lambda: playables.make(source, sound_only=sound_only)
     )
-    return FileResponse(playable.path, media_type=playable.media_type)
+    name = source.path.with_suffix(playable.path.suffix).name
+    return Download(playable.path, playable.media_type, name, lambda: visit.view.source(source_id))

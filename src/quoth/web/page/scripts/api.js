@@ -1,5 +1,7 @@
 // Calls to the server. Each failure is an Error whose message is fit to show.
 
+import { tab } from "./route.js";
+
 const RETRIES = 5;
 const UNREACHABLE = "Quoth cannot be reached. Is the server still running?";
 
@@ -13,25 +15,40 @@ class Refused extends Error {
     }
     super(detail);
     this.status = status;
+    this.mayPass = !status || status >= 500;
     if (status === 401) dispatchEvent(new Event("signedout"));
+  }
+}
+
+const bearer = (token = tab.key) => (token ? { Authorization: `Bearer ${token}` } : {});
+
+/** Call `action` once the server is next known to answer. */
+export const whenReachable = (action, signal) => addEventListener("reachable", action, { once: true, signal });
+
+/** Run `action`, and run it again after any failure that may pass, such as a lost network. */
+export async function retrying(action, signal, onError) {
+  try {
+    await action();
+  } catch (error) {
+    if (signal.aborted) return;
+    if (!(error instanceof Refused)) throw error;
+    onError?.(error);
+    if (error.mayPass) whenReachable(() => retrying(action, signal, onError), signal);
   }
 }
 
 export async function call(...request) {
   const response = await send(...request);
-  return response.status === 204 ? null : response.json();
+  return response.status === 204 ? null : response.json().catch(() => Promise.reject(new Refused(0, "")));
 }
 
 /** A busy server is tried again when it says, and `onBusy` is told meanwhile. */
 export async function send(method, path, { json, body, token, signal, onBusy } = {}) {
-  const headers = {
-    ...(json && { "Content-Type": "application/json" }),
-    ...(token && { Authorization: `Bearer ${token}` }),
-  };
+  const headers = { ...(json && { "Content-Type": "application/json" }), ...bearer(token) };
   const request = { method, headers, body: json ? JSON.stringify(json) : body, signal };
   for (let tries = 0; ; tries++) {
     const response = await fetch(`/api/${path}`, request).catch((error) => {
-      throw signal?.aborted ? error : new Refused(0, "");
+      throw error.name === "AbortError" ? error : new Refused(0, "");
     });
     if (response.ok) return response;
     if (response.status !== 503 || tries === RETRIES) throw new Refused(response.status, await response.text());
@@ -53,6 +70,7 @@ export function upload(files, onProgress, signal) {
       request.status === 202 ? resolve() : reject(new Refused(request.status, request.responseText));
     signal.onabort = () => request.abort();
     request.open("POST", "/api/uploads");
+    for (const header of Object.entries(bearer())) request.setRequestHeader(...header);
     request.send(form);
   });
 }

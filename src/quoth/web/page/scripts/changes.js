@@ -1,7 +1,7 @@
 // Making and undoing corrections, and hearing the words in question.
 
 import { call } from "./api.js";
-import { refreshSources, sourceWith } from "./course.js";
+import { refreshSources, sourceWith, ticketed } from "./course.js";
 import { icon, make } from "./dom.js";
 import { toast } from "./notices.js";
 import { pause } from "./player.js";
@@ -39,7 +39,9 @@ export function listenButton({ source_id: id, start, end }, label, ...children) 
   if (!url || start == null) return null;
   const onclick = () => {
     pause();
-    if (sound.getAttribute("src") !== url) sound.src = url;
+    const isTheseWords = sound.getAttribute("src") === ticketed(url) && until === end + AROUND_S;
+    if (isTheseWords && !sound.paused) return sound.pause();
+    if (sound.getAttribute("src") !== ticketed(url)) sound.src = ticketed(url);
     sound.currentTime = Math.max(start - AROUND_S, 0);
     until = end + AROUND_S;
     sound.play().catch((error) => error.name === "AbortError" || toast("The recording cannot be played."));

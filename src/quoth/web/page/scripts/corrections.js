@@ -1,8 +1,8 @@
 // The owner's view of corrections: replacing a term with a preview, suggestions, and the history.
 
-import { call } from "./api.js";
+import { call, retrying } from "./api.js";
 import { correct, undo } from "./changes.js";
-import { isArchive, isOwner } from "./course.js";
+import { isArchive, isManager } from "./course.js";
 import { byId, fill, make } from "./dom.js";
 import { count, titleOf } from "./format.js";
 import { recall, remember } from "./memory.js";
@@ -16,7 +16,7 @@ let previewing = new AbortController();
 let listing = new AbortController();
 let wasShown = false;
 
-const isShown = () => route().view === "corrections" && isOwner();
+const isShown = () => route().view === "corrections" && isManager();
 const message = (text) => make("p.facts.hint", {}, text);
 
 function clearPreview() {
@@ -103,7 +103,7 @@ function showSuggestions(suggestions) {
 function showHistory(corrections) {
   const made = (each) => {
     const sources = [...new Set(each.changes.map((change) => change.source))];
-    const where = sources.length === 1 ? titleOf(sources[0]) : count(sources.length, "source");
+    const where = sources.length === 1 ? titleOf(each.changes[0]) : count(sources.length, "source");
     const onclick = async ({ target }) => {
       target.disabled = true;
       await undo(each.id);
@@ -119,7 +119,7 @@ function list() {
   listing.abort();
   const { signal } = (listing = new AbortController());
   const load = (path, id, show) =>
-    call("GET", path, { signal }).then(show, (error) => signal.aborted || fill(byId(id), make("p.error", {}, error.message)));
+    retrying(() => call("GET", path, { signal }).then(show), signal, (error) => fill(byId(id), make("p.error", {}, error.message)));
   function suggest() {
     // Their places may have moved, so the old ones must not be pressed meanwhile.
     fill(byId("suggestions"), message("Looking through the course…"));

@@ -1,7 +1,7 @@
 // Correcting a word or a line where it stands in the transcript. For the owner alone.
 
 import { correct, listenButton, rereadWords } from "./changes.js";
-import { isOwner, sourceWith } from "./course.js";
+import { isManager, sourceWith } from "./course.js";
 import { byId, make } from "./dom.js";
 import { count } from "./format.js";
 import { lineAround } from "./paragraphs.js";
@@ -136,7 +136,7 @@ view.addEventListener("drawn", () => {
   const hadDraft = Boolean(draft);
   const source = sourceWith(route().source);
   const isSpeech = !view.classList.contains("screen") && source?.kind !== "slides";
-  view.classList.toggle("editable", Boolean(source) && isOwner() && isSpeech && shownWords().length > 0);
+  view.classList.toggle("editable", Boolean(source) && isManager() && isSpeech && shownWords().length > 0);
   close();
   showMode();
   if (hadDraft) view.focus({ preventScroll: true });
@@ -147,7 +147,7 @@ view.addEventListener("drawn", () => {
 
 function onClick(event) {
   if (!isOn() || !view.contains(event.target) || event.target.closest(".editor")) return;
-  const at = Number(event.target.dataset.at ?? NaN);
+  const at = Number(event.target.closest("[data-at]")?.dataset.at ?? NaN);
   const range = selectedRange() ?? (at >= 0 && (event.target.matches(".margin") ? lineAround(shownWords(), at) : [at, at + 1]));
   event.preventDefault();
   // A stray tap must not throw away what has been typed.

@@ -14,11 +14,12 @@ export const fileOf = (name) => name.slice(name.lastIndexOf("/") + 1);
 
 export const folderOf = (name) => name.slice(0, Math.max(name.lastIndexOf("/"), 0));
 
-export function titleOf(name) {
+/** Of a source, or of a moment in it. */
+export function titleOf({ source: name }) {
   const stem = fileOf(name).replace(/(\.(mp[34]|m4a|mkv|mov|webm|wav))?\.\w+$/i, "").replaceAll("_", " ");
   return stem.replace(/^./, (letter) => letter.toUpperCase());
 }
 
-export const pageOf = ({ source, page }) => `${/\.pdf$/i.test(source) ? "Page" : "Slide"} ${page}`;
+export const pageOf = ({ source, page }) => `${/\.(pptx?|ppsx|odp)$/i.test(source) ? "Slide" : "Page"} ${page}`;
 
 export const siteOf = (url) => new URL(url).hostname.replace(/^www\./, "");

@@ -41,3 +41,6 @@ export function confirm({ title, body, action, dangerous = false, onConfirm = ()
   fill(dialog, make("form", { onsubmit }, make("h2", { id: "dialog-title" }, title), body, error, buttons));
   dialog.showModal();
 }
+
+/** It stays until the visitor moves on, since they may not have been looking. */
+export const sayTakenBack = (message) => fill(byId("taken-back"), message);

@@ -20,8 +20,8 @@ function place(change, chosen) {
     {},
     chosen ? make("label", {}, make("input", { type: "checkbox", checked: chosen.has(change), onchange }), context) : context,
     words
-      ? make("a.time", { href: addressOf(keysOf(change)), title: source }, `${titleOf(source)} ${time}`)
-      : make("span.time", {}, id ? "does not show now" : `${titleOf(source)}, removed`),
+      ? make("a.time", { href: addressOf(keysOf(change)), title: source }, `${titleOf(change)} ${time}`)
+      : make("span.time", {}, id ? "does not show now" : `${titleOf(change)}, removed`),
     listenButton(change, `Listen at ${time}`),
   );
 }

@@ -1,5 +1,7 @@
 // The media element and its controls. Without a recording it still keeps a position, for the transcript.
 
+import { send, whenReachable } from "./api.js";
+import { ticketed } from "./course.js";
 import { byId, fill, icon, make } from "./dom.js";
 import { clock } from "./format.js";
 import { recall, remember } from "./memory.js";
@@ -17,9 +19,8 @@ let frame, slow;
 
 export const isPlaying = () => !media.paused;
 export const currentTime = () => time;
-/** Listeners are called for every frame of playback, and after every seek. */
+/** Listeners get the time at every frame of playback, and after every seek, with whether it was one. */
 export const onTime = (listener) => listeners.push(listener);
-export const pause = () => media.pause();
 export const toggle = () => (media.paused ? play() : pause());
 export const skip = (steps, seconds = SKIP_S) => seek(time + steps * seconds);
 
@@ -27,7 +28,7 @@ export function load(next) {
   source = next;
   time = 0;
   wantsToPlay = false;
-  const url = source?.media_url;
+  const url = source?.media_url && ticketed(source.media_url);
   stage.hidden = byId("controls").hidden = !url;
   byId("timeline").hidden = !source?.duration;
   position.max = source?.duration ?? 0;
@@ -37,7 +38,7 @@ export function load(next) {
 
 export function loadCaptions() {
   for (const { track } of media.children) track.mode = "disabled";
-  const src = source?.media_url && `/api/sources/${source.id}/export?format=vtt`;
+  const src = source?.media_url && ticketed(`/api/sources/${source.id}/export?format=vtt`);
   fill(media, src && make("track", { kind: "captions", label: "Captions", srclang: source.language, src }));
   showCaptions(recall("captions", true));
 }
@@ -45,7 +46,12 @@ export function loadCaptions() {
 export function seek(to) {
   time = Math.min(Math.max(to, 0), source?.duration ?? 0);
   if (media.readyState) media.currentTime = time;
-  tell();
+  tell(true);
+}
+
+export function pause() {
+  wantsToPlay = false;
+  media.pause();
 }
 
 export function play() {
@@ -61,6 +67,7 @@ function start(url) {
   say("");
   if (url) slow = setTimeout(() => say(PREPARING), SLOW_MS);
   showPlaying();
+  if (wantsToPlay) play();
 }
 
 function say(message) {
@@ -68,7 +75,7 @@ function say(message) {
   byId("stage-note").textContent = message;
 }
 
-function tell() {
+function tell(isSeek = false) {
   const label = `${clock(time)} / ${clock(position.max)}`;
   if (byId("clock").textContent !== label) {
     byId("clock").textContent = label;
@@ -76,7 +83,7 @@ function tell() {
   }
   position.value = time;
   position.style.setProperty("--played", `${(100 * time) / position.max}%`);
-  for (const listener of listeners) listener(time);
+  for (const listener of listeners) listener(time, isSeek);
 }
 
 function follow() {
@@ -108,13 +115,20 @@ media.onloadedmetadata = () => {
   stage.classList.toggle("sound-only", !media.videoWidth);
   byId("fullscreen").hidden = !media.videoWidth;
 };
-media.onerror = () => {
-  const isFormat = media.error.code !== MediaError.MEDIA_ERR_NETWORK;
-  if (!isFormat || media.src.includes("sound_only")) {
-    return say("The recording cannot be loaded. Reload the page to try again.");
+media.onerror = async () => {
+  const { src, error } = media;
+  // Until it has some of the file, a browser reports a lost network as a format that it cannot play.
+  const isLost = error.code === MediaError.MEDIA_ERR_NETWORK ||
+    (await send("HEAD", `sources/${source.id}/media`).then(() => false, (refusal) => refusal.mayPass));
+  if (media.src !== src) return;
+  if (isLost) {
+    say("The recording cannot be reached. It will load when the connection is back.");
+    whenReachable(() => media.src === src && media.error && (start(src), loadCaptions()));
+  } else if (src.includes("sound_only")) {
+    say("The recording cannot be played.");
+  } else {
+    start(ticketed(source.media_url, { sound_only: true }));
   }
-  start(`${source.media_url}?sound_only=true`);
-  if (wantsToPlay) play();
 };
 media.onplay = media.onpause = showPlaying;
 media.ontimeupdate = follow;

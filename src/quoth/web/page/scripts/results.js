@@ -1,9 +1,11 @@
 // Answers on the page: quotes, tables, the nearest moments, and search hits.
 
-import { chapterOf } from "./course.js";
+import { setBlocks } from "./blocks.js";
+import { chapterOf, ticketed } from "./course.js";
 import { byId, fill, icon, iconButton, linkAway, make } from "./dom.js";
 import { clock, count, pageOf, siteOf, titleOf } from "./format.js";
-import { go, keysOf, nameOf, onRoute, route } from "./route.js";
+import { go, keysOf, nameOf, NO_MOMENT, onRoute, route } from "./route.js";
+import { isScoped, scopeName, widen } from "./scope.js";
 import { copyCitation, copyLink } from "./sharing.js";
 
 const SURE = 0.8; // As in answer.py.
@@ -12,46 +14,60 @@ const STEM_LETTERS = 5; // The server matches by stem; this only picks the words
 
 const results = byId("results");
 
-export const isLikely = ({ confidence = 1 }, rank) => !rank || confidence >= UNLIKELY;
+/** The answers that are worth showing unfolded. */
+export const likelyOf = ({ answers, parts = 1 }) => answers.filter(({ confidence }, rank) => rank < parts || confidence >= UNLIKELY);
 
 /** Each `show` returns a sentence for screen readers. */
-export function showReply({ answered, answers, searched }) {
-  const heading = make(
-    "div.uncovered",
-    {},
-    make("h2", {}, "The course does not seem to cover this."),
-    answers.length > 0 && make("p", {}, "These are the nearest moments, but they are not answers."),
-  );
-  const likely = answers.filter(isLikely).length;
-  const cards = answers.map((answer, rank) => {
+export function showReply(reply) {
+  const { answered, answers, parts = 1 } = reply;
+  const likely = answered ? likelyOf(reply) : [];
+  const card = (answer) => {
     if (answer.kind === "table") return table(answer);
-    const isAnswer = answered && rank < likely;
-    const card = quote(answer, isAnswer && answer.confidence < SURE && possibly());
-    card.classList.add(!isAnswer ? "nearest" : rank ? "other" : "best");
-    return [isAnswer && rank === 1 && make("h2.rubric", {}, "Also"), card];
-  });
-  const rest = answered ? cards.splice(likely) : [];
+    const rank = likely.indexOf(answer);
+    const element = quote(answer, rank >= 0 && answer.confidence < SURE && possibly());
+    element.classList.add(rank < 0 ? "nearest" : rank >= parts ? "other" : parts > 2 ? "part" : "best");
+    return element;
+  };
+  const cards = likely.map((answer, rank) => [rank === parts && make("h2.rubric", {}, "Also"), card(answer)]);
+  const rest = answers.filter((answer) => !likely.includes(answer)).map(card);
+  if (!answered) {
+    const verdict = isScoped() ? `Not in ${scopeName()}.` : "The course does not seem to cover this.";
+    show(following(reply), nothing(verdict, rest.length > 0 && "These are the nearest moments, but they are not answers."), gaps(reply), rest);
+    return verdict;
+  }
   const folded = rest.length > 0 && make("details.unlikely", {}, make("summary", {}, count(rest.length, "less likely place")), rest);
-  show(answered ? make("h2.rubric", {}, "Answer") : heading, cards, folded, unfinished(searched));
-  if (!answered) return "The course does not seem to cover this.";
-  const [{ confidence, on_screen: isShown, text }] = answers;
-  return `${confidence < SURE ? "Possibly: " : ""}${isShown ? "Shown on screen: " : ""}${text}`;
+  show(following(reply), make("h2.rubric", {}, parts > 1 ? `Answer, in ${parts} parts` : "Answer"), cards, folded, gaps(reply));
+  const spoken = ({ confidence, on_screen: isShown, text }) => `${confidence < SURE ? "Possibly: " : ""}${isShown ? "Shown on screen: " : ""}${text}`;
+  return answers.slice(0, parts).map(spoken).join(" ");
 }
 
-export function showFound({ moments, truncated, searched }, words) {
-  const summary = `${truncated ? "The first " : ""}${count(moments.length, "moment")}`;
-  const pattern = patternOf(words);
+/** `onMore` fetches the next page. */
+export function showFound(found, onMore) {
+  const { moments, truncated, total } = found;
+  if (!moments.length) {
+    const verdict = isScoped() ? `Not in ${scopeName()}.` : "That is not said or shown in the course.";
+    show(nothing(verdict, "Try fewer words, or choose Answer to look by meaning."), gaps(found));
+    return verdict;
+  }
+  const all = total == null ? "over 10,000 moments" : count(total, "moment");
+  const summary = truncated ? `${moments.length.toLocaleString("en")} of ${all}` : count(moments.length, "moment");
+  const pattern = patternOf(found.spellings);
   const groups = [...Map.groupBy(moments, (moment) => moment.source_id).values()].map((group) =>
     make("section.card.hits", {}, make("h3", {}, place(group[0])), group.map((moment) => hit(moment, pattern))),
   );
-  const nothing = make(
-    "div.uncovered",
-    {},
-    make("h2", {}, "That is not said or shown in the course."),
-    make("p", {}, "Try fewer words, or choose Answer to look by meaning."),
-  );
-  show(moments.length ? make("h2.rubric", {}, summary) : nothing, groups, unfinished(searched));
+  const more = truncated && make("p.next-page", {}, make("button", { onclick: onMore, "data-key": "more" }, "Show more"), summary);
+  show(make("h2.rubric", {}, summary), groups, more, gaps(found));
   return summary;
+}
+
+function nothing(verdict, advice) {
+  const wider = isScoped() && make("button", { onclick: widen }, "Look in the whole course");
+  return make("div.uncovered", {}, make("h2", {}, verdict), wider, advice && make("p", {}, advice));
+}
+
+function following({ carried }) {
+  const drop = () => go({ ...route(), ...NO_MOMENT, after: null });
+  return carried && make("p.carried", {}, make("span", {}, "Following on from ", make("q", { dir: "auto" }, carried)), iconButton("close", "Ask it on its own", drop));
 }
 
 function show(...parts) {
@@ -70,30 +86,34 @@ onRoute(showChosen);
 const terms = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 const play = (moment) => go({ ...route(), ...keysOf(moment) }, { play: true });
 const possibly = () => make("span.badge", {}, "Possibly");
+const section = ({ heading }) => heading && make("span.section", { dir: "auto" }, heading);
 const onScreen = (moment) => moment.on_screen && make("span.shown", {}, icon("slides"), "Shown on screen, not said");
 
-function place({ source }) {
-  return make("span.place", { title: source }, make("b", {}, titleOf(source)), " ", chapterOf(source));
+function place(moment) {
+  return make("span.place", { title: moment.source }, make("b", {}, titleOf(moment)), " ", chapterOf(moment.source));
 }
 
-function unfinished(searched) {
-  if (!searched) return null;
-  return make("p.notice", {}, `Searched ${searched.join(" of ")} sources: the others are unfinished or failed.`);
+/** What the reply could not take into account. */
+function gaps({ searched, unread }) {
+  return [
+    searched && make("p.notice", {}, `Searched ${searched.join(" of ")} sources: the others are unfinished or failed.`),
+    unread && make("p.notice", {}, `${unread[0].toLocaleString("en")} of the course’s ${count(unread[1], "file")} could not be read, so the answer may be in one of those.`),
+  ];
 }
 
 function quote(moment, badge) {
   const verb = moment.media_url ? "Play" : "Read";
   const time = moment.start == null ? "" : clock(moment.start);
   const page = moment.page ? pageOf(moment) : "";
-  const label = `${verb} ${time && `from ${time} in `}${page && `${page} of `}${titleOf(moment.source)}`;
+  const label = `${verb} ${time && `from ${time} in `}${page && `${page} of `}${titleOf(moment)}`;
   // The whole card plays, but not for a click on its other controls, or one that ends a selection.
   const onclick = ({ target }) =>
     target.closest(".when") || (!target.closest("a, button") && getSelection().isCollapsed) ? play(moment) : null;
   return make(
     "article.card.quote",
     { onclick, "data-moment": nameOf(keysOf(moment)) },
-    (badge || moment.on_screen) && make("p.labels", {}, badge, onScreen(moment)),
-    make("blockquote", { dir: "auto" }, moment.text),
+    (badge || moment.on_screen || moment.heading) && make("p.labels", {}, badge, onScreen(moment), section(moment)),
+    moment.blocks ? make("blockquote.written", {}, setBlocks(moment.blocks)) : make("blockquote", { dir: "auto" }, moment.text),
     make(
       "footer",
       {},
@@ -103,14 +123,16 @@ function quote(moment, badge) {
       iconButton("cite", "Copy as citation", () => copyCitation(moment)),
     ),
     moment.hosted_url && linkAway(moment.hosted_url, `Watch on ${siteOf(moment.hosted_url)}`),
-    moment.pdf_url && linkAway(moment.pdf_url, "Open the PDF there"),
+    moment.pdf_url && linkAway(ticketed(moment.pdf_url), "Open the PDF there"),
   );
 }
 
 /** Quoted phrases whole, and other words by their beginnings. Terms hold nothing that needs escaping. */
-function patternOf(words) {
+function patternOf(spellings) {
   const ending = (term) => (term.length < STEM_LETTERS ? `${term}s?` : `${term.slice(0, STEM_LETTERS)}\\p{L}*`);
-  const parts = words.split(/["“”„«»]/).flatMap((part, at) => (at % 2 ? terms(part).join("\\P{L}+") : terms(part).map(ending)));
+  const partsOf = (words) =>
+    words.split(/["“”„«»]|(?<!\d)(?=\d+,\d{3})|(?<=\d,\d{3})(?!,?\d)/).flatMap((part, at) => (at % 2 ? terms(part).join("\\P{L}+") : terms(part).map(ending)));
+  const parts = spellings.flatMap(partsOf);
   return new RegExp(`(?<!\\p{L})(${parts.filter(Boolean).join("|")})(?!\\p{L})`, "iu");
 }
 
@@ -118,7 +140,7 @@ function hit(moment, pattern) {
   const words = moment.text.split(pattern).map((part, at) => (at % 2 ? make("mark", {}, part) : part));
   return make(
     "button.hit",
-    { onclick: () => play(moment), "data-moment": nameOf(keysOf(moment)) },
+    { onclick: () => play(moment), "data-moment": nameOf(keysOf(moment)), "data-key": nameOf(keysOf(moment)) },
     moment.start != null && make("span.time", {}, clock(moment.start)),
     moment.page && make("span.time", {}, pageOf(moment)),
     make("span", { dir: "auto" }, words, " ", onScreen(moment)),

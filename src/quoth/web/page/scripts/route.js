@@ -1,8 +1,11 @@
 // The address holds what is on screen, so that Back, reloading and shared links all work.
-// Its keys: view, old and new; ask or find, and in; source, t or page, words and screen.
+// Its keys: view, old and new; ask and after, or find; in and folders; source, t or page, words and screen.
 
 const listeners = [];
 let started = false;
+
+/** This tab's own session, where it has no cookie. History keeps it: a frame may be denied all other storage. */
+export const tab = { key: null, isPreview: false, ...history.state };
 
 export const route = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 
@@ -13,13 +16,14 @@ export function addressOf(keys) {
 
 /** Listeners get the route, and what the user meant by it, such as `{play: true}`. */
 export function go(keys, { replace = false, ...intent } = {}) {
+  if (intent.play || String(keys.source) !== String(route().source)) dispatchEvent(new Event("leaving"));
   const address = addressOf(keys);
-  history[replace || address === location.href ? "replaceState" : "pushState"](null, "", address);
+  history[replace || address === location.href ? "replaceState" : "pushState"](tab, "", address);
   announce(intent);
 }
 
 /** Change the address without acting on it. */
-export const note = (changes) => history.replaceState(null, "", addressOf({ ...route(), ...changes }));
+export const note = (changes) => history.replaceState(tab, "", addressOf({ ...route(), ...changes }));
 
 export const onRoute = (listener) => listeners.push(listener);
 
@@ -41,4 +45,7 @@ export const keysOf = (moment) => ({
 /** The same for a moment and for the route that shows it. */
 export const nameOf = ({ source, screen, words }) => [source, screen, words].join();
 
-addEventListener("popstate", () => started && announce());
+addEventListener("popstate", () => {
+  history.replaceState(tab, ""); // A link makes an entry that has no state.
+  if (started) announce();
+});

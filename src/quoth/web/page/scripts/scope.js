@@ -1,83 +1,94 @@
-// The picker of chapters and recordings to look in. Nothing chosen means the whole course.
+// The picker of folders and sources to look in. Nothing chosen means the whole course.
 
-import { chapterOf, course, onSources } from "./course.js";
+import { belowRoot, course, isInside, onSources, sourceWith } from "./course.js";
 import { byId, fill, make } from "./dom.js";
-import { count, folderOf, titleOf } from "./format.js";
-import { outline } from "./outline.js";
+import { count, titleOf } from "./format.js";
+import { route } from "./route.js";
+import { tree } from "./tree.js";
+
+const APART = "//"; // Between folders in the address. No name holds it.
 
 const picker = byId("scope");
-let chosen = new Set();
+let folders = [];
+let ids = new Set();
 
 const offered = () => course.sources.filter((source) => source.state === "ready" && source.kind !== "domain");
-const isChosen = (source) => chosen.has(source.id);
+const inChosenFolder = (name) => folders.some((folder) => isInside(folder, name));
+const isChosen = (source) => ids.has(source.id) || inChosenFolder(source.source);
 
-export const scope = () => course.sources.filter(isChosen).map((source) => source.id);
+export const isScoped = () => folders.length + ids.size > 0;
 
-/** As the address holds it, such as "3.7-12": a folder's ids mostly follow one another. */
-export function scopeText() {
+/** As the server takes it. */
+export const scope = () => ({ folders, sources: ids.size ? [...ids] : null });
+
+/** As the address holds it. Ids go in runs, such as "3.7-12", since neighbours mostly follow one another. */
+export function scopeKeys() {
   const runs = [];
-  for (const id of scope().sort((a, b) => a - b)) {
+  for (const id of [...ids].sort((a, b) => a - b)) {
     if (runs.at(-1)?.last === id - 1) runs.at(-1).last = id;
     else runs.push({ first: id, last: id });
   }
-  return runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join(".");
+  return { in: runs.map(({ first, last }) => (first === last ? first : `${first}-${last}`)).join("."), folders: folders.join(APART) };
 }
 
-export function setScope(text) {
-  const runs = text?.split(".").map((run) => run.split("-").map(Number)) ?? [];
-  const ids = course.sources.map((source) => source.id);
-  chosen = new Set(ids.filter((id) => runs.some(([first, last = first]) => first <= id && id <= last)));
+/** What no longer exists is left out. */
+export function setScope(keys) {
+  const runs = keys.in?.split(".").map((run) => run.split("-").map(Number)) ?? [];
+  const all = course.sources.map((source) => source.id);
+  ids = new Set(all.filter((id) => runs.some(([first, last = first]) => first <= id && id <= last)));
+  folders = (keys.folders?.split(APART) ?? []).filter((folder) => course.sources.some(({ source }) => isInside(folder, source)));
   draw();
 }
 
-function choose(sources, isWanted) {
-  if (!sources.length) chosen.clear();
-  for (const { id } of sources) chosen[isWanted ? "add" : "delete"](id);
+export function scopeName() {
+  if (!isScoped()) return "the whole course";
+  if (folders.length + ids.size > 2) return count(offered().filter(isChosen).length, "source");
+  return [...folders.map(belowRoot), ...[...ids].map((id) => titleOf(sourceWith(id)))].join(" or ");
+}
+
+export function widen() {
+  [folders, ids] = [[], new Set()];
+  announce();
+}
+
+/** `name` is a source's or a folder's. A folder always stands for all that is in it, whatever the filter shows. */
+function choose(name, isWanted, id) {
+  const isPart = (other) => isInside(name, `${other}/`);
+  const around = folders.filter((folder) => isInside(folder, name));
+  for (const source of offered()) {
+    if (id ? source.id === id : isPart(source.source)) ids.delete(source.id);
+    else if (around.some((folder) => isInside(folder, source.source))) ids.add(source.id);
+  }
+  folders = folders.filter((folder) => !isPart(folder) && !around.includes(folder));
+  if (isWanted) id ? ids.add(id) : folders.push(name);
+  announce();
+}
+
+function announce() {
   draw();
   picker.dispatchEvent(new Event("rescoped"));
 }
 
-/** With no sources, it stands for the whole course. */
-function box(sources, key, name) {
-  const ticked = sources.filter(isChosen).length;
-  const checked = sources.length ? ticked === sources.length : !scope().length;
-  const onchange = () => choose(sources, !checked);
-  const input = make("input", { type: "checkbox", checked, onchange, "data-key": key, "aria-label": name });
-  input.indeterminate = ticked > 0 && !checked;
-  return input;
+const box = (checked, onchange, key, name) => make("input", { type: "checkbox", checked, onchange, "data-key": key, "aria-label": name });
+
+function sourceChoice(source) {
+  const checked = isChosen(source);
+  return make("label", {}, box(checked, () => choose(source.source, !checked, source.id), source.id), make("span", {}, titleOf(source)));
 }
 
-const choice = (selector, sources, key, name) => make(selector, {}, box(sources, key), make("span", {}, name));
-
-function label() {
-  const sources = course.sources.filter(isChosen);
-  if (!sources.length) return "the whole course";
-  const isIn = (folder) => (source) => `${chapterOf(source.source)}/`.startsWith(`${folder}/`);
-  let folder = chapterOf(sources[0].source);
-  while (folder && !sources.every(isIn(folder))) folder = folderOf(folder);
-  if (folder && offered().filter(isIn(folder)).every(isChosen)) return folder;
-  return sources.length === 1 ? titleOf(sources[0].source) : count(sources.length, "source");
+function folderChoice(_, path) {
+  const checked = inChosenFolder(`${path}/`);
+  const input = box(checked, () => choose(path, !checked), `all of ${path}`, `All of ${belowRoot(path)}`);
+  input.indeterminate = !checked && [...folders, ...[...ids].map((id) => sourceWith(id).source)].some((name) => isInside(path, name));
+  return make("label", {}, input);
 }
 
-const showChoices = outline(byId("scope-sources"), {
-  list: (sources, { chapter }) => [
-    chapter && choice("label.chapter", sources, `chapter ${sources[0].id}`, chapter),
-    sources.map((source) => choice(chapter ? "label.inner" : "label", [source], source.id, titleOf(source.source))),
-  ],
-  beside: (sources, path) => make("label", {}, box(sources, `all of ${path}`, `All of ${path}`)),
-});
+const showChoices = tree(byId("scope-sources"), { list: (sources) => sources.map(sourceChoice), beside: folderChoice });
 
 function draw() {
-  byId("scope-label").textContent = `In ${label()}`;
-  fill(byId("scope-all"), choice("label.chapter", [], "all", "The whole course"));
+  byId("scope-label").textContent = `In ${scopeName()}`;
+  fill(byId("scope-all"), make("label.whole", {}, box(!isScoped(), widen, "all"), make("span", {}, "The whole course")));
   showChoices(offered());
 }
 
-onSources(draw);
-addEventListener("pointerdown", (event) => picker.contains(event.target) || (picker.open = false));
-addEventListener("focusin", (event) => picker.contains(event.target) || (picker.open = false));
-picker.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape") return;
-  picker.open = false;
-  picker.querySelector("summary").focus();
-});
+onSources(() => setScope(route()));

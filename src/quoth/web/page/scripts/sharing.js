@@ -1,6 +1,6 @@
 // Links to a moment, and citations.
 
-import { course, sourceWith } from "./course.js";
+import { chapterOf, course, sourceWith } from "./course.js";
 import { make } from "./dom.js";
 import { clock, fileOf, pageOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
@@ -14,8 +14,8 @@ export const copyLink = (moment) => copy(addressOf(keysOf(moment)), "Link copied
 export function copyCitation(moment) {
   const source = sourceWith(moment.source_id);
   const time = moment.start != null && `${clock(moment.start)}–${clock(moment.end)}`;
-  const shown = moment.page ? pageOf(moment).toLowerCase() : moment.on_screen && "shown on screen";
-  const place = [course.session.title, fileOf(moment.source), shown, time].filter(Boolean).join(", ");
+  const shown = moment.page ? pageOf(moment).toLowerCase() : moment.on_screen ? "shown on screen" : moment.heading;
+  const place = [course.name, ...chapterOf(moment.source).split("/"), fileOf(moment.source), shown, time].filter(Boolean).join(", ");
   // Readers of an essay can reach the hosted video more often than this server.
   const link = source?.url ? hostedAt(source, moment.start) : addressOf(keysOf(moment));
   return copy(`“${moment.text}” (${place}) ${link}`, "Citation copied");

@@ -1,11 +1,11 @@
 // The owner's list of sources: their warnings, what the class sees, links and removal.
 
 import { call } from "./api.js";
-import { course, hasWords, isMissing, isOwner, onSources, refreshSources } from "./course.js";
+import { course, hasWords, isManager, onSources, refreshSources } from "./course.js";
 import { byId, fill, icon, iconButton, make } from "./dom.js";
 import { clock, count, fileOf, siteOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
-import { outline } from "./outline.js";
+import { tree } from "./tree.js";
 import { addressOf } from "./route.js";
 import { copy } from "./sharing.js";
 
@@ -81,7 +81,7 @@ function row(source) {
       hasWords(source) ? make("a.name", { href: addressOf({ source: source.id }) }, name) : make("span.name", {}, name),
       make("p.facts", {}, facts(source).join(" · ")),
       source.error && make("p.error", {}, `Failed: ${source.error}`),
-      [...(isMissing(source) ? ["The file is missing."] : []), ...source.warnings].map((text) => make("p.warning", {}, text)),
+      [...(source.kind === "recording" && !source.media_url ? ["The file is missing."] : []), ...source.warnings].map((text) => make("p.warning", {}, text)),
     ),
     make(
       "div.actions",
@@ -127,14 +127,13 @@ function folderControls(sources, path) {
   );
 }
 
-const showShelf = outline(byId("shelf"), {
-  title: "Sources",
-  list: (sources, { title }) => [title && make("h3.rubric", {}, title), make("ul.card.sources", {}, sources.map(row))],
+const showShelf = tree(byId("shelf"), {
+  list: (sources) => make("ul.card.sources", {}, sources.map(row)),
   beside: folderControls,
 });
 
 function draw() {
-  if (!isOwner()) return;
+  if (!isManager()) return;
   fill(byId("class"), course.sources.length > 0 && classPanel());
   showShelf(course.sources);
 }

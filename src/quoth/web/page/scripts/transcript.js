@@ -1,13 +1,13 @@
 // A source's words: each can be clicked, the one being said is marked, and the view follows it.
 // Every word is an element whose `data-at` is its position, as in a quote's `words`.
 
+import { setBlocks } from "./blocks.js";
 import { byId, fill, make } from "./dom.js";
 import { clock } from "./format.js";
 import { paragraphStarts } from "./paragraphs.js";
 
 const EARLY_S = 0.05; // A seek may land a hair before the word that was asked for.
 const VIEW = { top: 0.05, bottom: 0.75, rest: 0.22 }; // Shares of the height: the word is kept between the first two.
-const TITLE_WORDS = 12; // A slide that opens with more has no title.
 
 const view = byId("transcript");
 const single = { now: -1, cursor: -1 };
@@ -30,33 +30,41 @@ export const elementsOf = (range) => elements.slice(...range);
 export const cursor = () => Math.max(single.cursor >= 0 ? single.cursor : single.now >= 0 ? single.now : quoted?.[0] ?? 0, 0);
 
 /** With `again`, these are the same words corrected, and the reader keeps their place. */
-export function showWords(given, { language, screen = false, again = false } = {}) {
+export function showWords(given, { language, blocks, screen = false, again = false } = {}) {
   const { scrollTop } = view;
   [words, onScreen] = [given, screen];
-  elements = words.map((word, at) => make(word.doubtful ? "span.doubtful" : "span", { "data-at": at }, word.text));
-  starts = paragraphStarts(words);
+  elements = Array(words.length);
+  starts = blocks?.map((block) => block.words[0]) ?? paragraphStarts(words);
   quoted = null;
   single.now = -1;
   move("cursor", again ? Math.min(single.cursor, words.length - 1) : -1);
   view.classList.toggle("screen", onScreen);
   view.classList.toggle("timed", words[0]?.start != null || words[0]?.page != null);
-  fill(view, make("div.words", { lang: language }, starts.map(paragraph)));
+  fill(view, make("div.words", { lang: language }, blocks ? setBlocks(blocks, wordElement, (block) => margin(block.words[0])) : starts.map(paragraph)));
   view.scrollTo({ top: again ? scrollTop : 0, behavior: "instant" });
   if (!again) setFollowing(true);
   view.dispatchEvent(new Event("drawn"));
 }
 
+function wordElement(nodes, first, end = first + 1) {
+  const element = make(words[first].doubtful ? "span.doubtful" : "span", { "data-at": first }, nodes);
+  elements.fill(element, first, end);
+  return element;
+}
+
 function paragraph(first, number) {
-  const { start, page, speaker, opens } = words[first];
-  const isTitle = opens === "heading" || (opens === "slide" && (starts[number + 1] ?? words.length) - first <= TITLE_WORDS);
-  return make(
-    (isTitle ? "h3" : "p") + (opens === "slide" ? ".slide" : ""),
-    { dir: "auto" },
-    start != null && (!onScreen || start !== words[first - 1]?.start) && make("time.margin", { "data-at": first }, clock(start)),
-    page && opens === "slide" && make("small.margin", { "data-at": first }, `p. ${page}`),
-    speaker !== words[first - 1]?.speaker && speaker && make("b.speaker", {}, speaker),
-    elements.slice(first, starts[number + 1]).map((element) => [element, " "]),
-  );
+  const said = words.slice(first, starts[number + 1]).map((word, at) => [wordElement(word.text, first + at), " "]);
+  return make("p", { dir: "auto" }, margin(first), said);
+}
+
+/** The time, page and speaker in front of a word, where they are new. */
+function margin(at) {
+  const [{ start, page, speaker, opens }, before = {}] = [words[at], words[starts[lastWhere(starts, (first) => first < at)]]];
+  const label = start != null ? (!onScreen || opens === "slide") && clock(start) : page && page !== before.page && `p. ${page}`;
+  return [
+    label && make(opens === "slide" ? "small.margin.slide" : "small.margin", { "data-at": at }, label),
+    speaker && speaker !== before.speaker && make("b.speaker", {}, speaker),
+  ];
 }
 
 /** Highlight `[first, end]`, or nothing, and bring it or the word being said into view. */
@@ -80,20 +88,27 @@ export function visit(at) {
   reveal(at);
 }
 
-export function showTime(time) {
+/** After a seek, whatever was chosen or selected before it is no longer the reader's place. */
+export function showTime(time, isSeek = false) {
   if (words[0]?.start == null) return;
+  if (isSeek) {
+    move("cursor", -1);
+    if (selectedRange()) getSelection().removeAllRanges();
+    setFollowing(true);
+  }
   let at = lastWhere(words, (word) => word.start <= time + EARLY_S);
   // Words on a screen come all at once, so it is their slide that is marked.
   while (onScreen && at > 0 && words[at].opens !== "slide") at--;
   if (at === single.now) return;
   move("now", at);
-  if (following) reveal(Math.max(at, 0));
+  if (following && !selectedRange()) reveal(Math.max(at, 0)); // Words must not move under a drag.
 }
 
 /** What is selected; else the quote, while it plays; else the paragraph being said. Null without words. */
 export function passage() {
   const selected = selectedRange();
-  const at = onScreen && single.cursor < 0 && quoted ? quoted[0] : cursor();
+  let at = words[0]?.start == null ? cursor() : Math.max(single.now, 0);
+  if (onScreen && quoted && words[quoted[0]].start === words[at].start) at = quoted[0];
   const number = lastWhere(starts, (start) => start <= at);
   let range = [starts[number], starts[number + 1] ?? words.length];
   if (quoted && at >= quoted[0] && at < quoted[1]) range = quoted;
@@ -102,14 +117,16 @@ export function passage() {
   const text = said.map((word) => word.text).join(" ");
   if (!said.length) return null;
   const [{ start, page }, { end }] = [said[0], said.at(-1)];
-  return { text, start, end, page, on_screen: onScreen, words: range, selected: Boolean(selected) };
+  const [heading] = [...view.querySelectorAll("h3, h4")].filter((each) => each.lastElementChild.dataset.at < range[0]).slice(-1);
+  return { text, start, end, page, heading: heading?.textContent, on_screen: onScreen, words: range, selected: Boolean(selected) };
 }
 
 export function selectedRange() {
   const selection = getSelection();
   const isHere = !selection.isCollapsed && view.contains(selection.anchorNode);
-  const selected = isHere ? elements.filter((element) => selection.containsNode(element, true)) : [];
-  return selected.length ? [Number(selected[0].dataset.at), Number(selected.at(-1).dataset.at) + 1] : null;
+  const isSelected = (element) => selection.containsNode(element, true);
+  const first = isHere ? elements.findIndex(isSelected) : -1;
+  return first < 0 ? null : [first, elements.findLastIndex(isSelected) + 1];
 }
 
 function lastWhere(sorted, holds) {
@@ -146,8 +163,10 @@ function choose(at) {
 }
 
 // Correcting takes the clicks and keys that it wants first.
-view.onclick = ({ target, defaultPrevented }) =>
-  !defaultPrevented && target.dataset.at && getSelection().isCollapsed && choose(target.dataset.at);
+view.addEventListener("click", ({ target, defaultPrevented }) => {
+  const at = target.closest("[data-at]")?.dataset.at;
+  if (at && !defaultPrevented && getSelection().isCollapsed) choose(at);
+});
 
 view.onkeydown = (event) => {
   if (event.target !== view || event.defaultPrevented || event.altKey || event.metaKey || event.shiftKey) return;
@@ -170,7 +189,7 @@ view.onkeydown = (event) => {
 
 // Whoever scrolls away is reading, and must not be pulled back.
 for (const kind of ["wheel", "touchmove"]) view.addEventListener(kind, () => setFollowing(false), { passive: true });
-view.onpointerdown = (event) => event.target === view && event.offsetX >= view.clientWidth && setFollowing(false);
+view.addEventListener("pointerdown", (event) => event.target === view && event.offsetX >= view.clientWidth && setFollowing(false));
 byId("follow").onclick = () => {
   showQuote(quoted);
   view.focus();

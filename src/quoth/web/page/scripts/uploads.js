@@ -1,7 +1,7 @@
 // Sending files, and following each from the first byte to the library.
 
 import { call, upload } from "./api.js";
-import { course, isOwner, refreshSources } from "./course.js";
+import { course, isManager, refreshSources } from "./course.js";
 import { byId, fill, iconButton, make } from "./dom.js";
 import { chosenFiles, droppedFiles, inGroups, sizeOf } from "./dropping.js";
 import { count } from "./format.js";
@@ -10,16 +10,14 @@ import { go, route } from "./route.js";
 
 const POLL_MS = 700;
 const LABELS = {
-  waiting: "Waiting",
   sending: "Uploading",
   working: "Reading",
   downloading: "Downloading a model",
   preparing: "Preparing a model",
-  transcribing: "Transcribing",
-  indexing: "Indexing",
-  done: "Done",
   failed: "Not added",
 };
+
+const labelOf = (step) => LABELS[step] ?? step.replace(/^./, (letter) => letter.toUpperCase());
 
 const sending = new Set(); // Shaped like the server's jobs, until the server has them.
 let jobs = [];
@@ -62,7 +60,7 @@ function add(files) {
   for (const group of inGroups(known)) {
     const name = group.map((each) => each.name).join(" + ");
     if (sizeOf(group) > most) {
-      track(name, "failed", `That is over the limit of ${most / 1e9} GB. Add it with “quoth add” instead.`);
+      track(name, "failed", `That is over the limit of ${most / 1e9} GB.`);
     } else {
       const job = track(name, "waiting");
       queue = queue.then(() => job.stopping.signal.aborted || send(group, job));
@@ -112,13 +110,13 @@ function draw() {
     const element = byId("jobs").children[at];
     const bar = element.querySelector("progress");
     const share = bar && job.done != null ? ` ${Math.round(100 * job.done)}%` : "";
-    element.querySelector(".state").textContent = LABELS[job.activity ?? job.state] + share;
+    element.querySelector(".state").textContent = labelOf(job.activity ?? job.state) + share;
     share ? (bar.value = job.done) : bar?.removeAttribute("value");
   });
   byId("working").hidden = !shown.some(isActive);
 }
 
-const mayDrop = (event) => course.session && isOwner() && event.dataTransfer.types.includes("Files");
+const mayDrop = (event) => course.session && isManager() && event.dataTransfer.types.includes("Files");
 const showDropping = (isOver) => document.body.classList.toggle("dropping", isOver);
 
 addEventListener("dragover", (event) => {

@@ -1,18 +1,21 @@
 // The open source: its player, its transcript, and the answers on its timeline.
 
-import { call } from "./api.js";
-import { chapterOf, hasWords, isMissing, isOwner, onSources, refreshSources, sourceWith } from "./course.js";
+import { call, retrying } from "./api.js";
+import { loadChapters, showChapter } from "./chapters.js";
+import { chapterOf, hasWords, isManager, onSources, refreshSources, sourceWith, ticketed } from "./course.js";
 import { byId, fill, linkAway, make } from "./dom.js";
 import { clock, siteOf, titleOf } from "./format.js";
 import { recall, remember } from "./memory.js";
-import { toast } from "./notices.js";
+import { sayTakenBack } from "./notices.js";
 import * as player from "./player.js";
 import { go, keysOf, nameOf, NO_MOMENT, note, onRoute, route } from "./route.js";
 import { copyCitation, copyLink, hostedAt } from "./sharing.js";
-import { showPage } from "./sheet.js";
+import { showPage } from "./pages.js";
 import * as transcript from "./transcript.js";
 
-const NOTED_EVERY_S = 5;
+const NOTED_EVERY_S = 5; // While playing: each address goes into the browser's history.
+const SETTLE_MS = 350; // Browsers refuse an address that changes as fast as a slider moves.
+const NEARLY_OVER = 0.97; // A recording that was watched this far starts again from the beginning.
 
 let source = null;
 let shown = "";
@@ -20,10 +23,11 @@ let answers = [];
 let loading = new AbortController();
 let opener = null;
 let second = -1;
+let settling = null;
 let tracks = null; // The transcripts of what is said and of what is on screen.
 
-/** On a phone the viewer covers the answers. The width is that of layout.css. */
-export const isBesideAnswers = () => matchMedia("(min-width: 56rem)").matches;
+/** On a phone the viewer covers the answers. The size is that of layout.css. */
+export const isBesideAnswers = () => matchMedia("(min-width: 56rem) and (min-height: 30rem)").matches;
 
 export function markAnswers(moments) {
   answers = moments;
@@ -53,24 +57,24 @@ function open(next) {
   byId("viewer").hidden = !source;
   byId("study").classList.toggle("viewing", Boolean(source));
   player.load(source);
+  transcript.showMessage("Loading the transcript…");
   if (!source) return opener?.focus({ preventScroll: true });
   opener = document.activeElement;
-  byId("viewer-title").textContent = titleOf(source.source);
+  byId("viewer-title").textContent = titleOf(source);
   byId("viewer-folder").textContent = chapterOf(source.source);
-  byId("download").href = `/api/sources/${source.id}/export?format=txt`;
+  byId("download").href = ticketed(`/api/sources/${source.id}/export?format=txt`);
   if (!isBesideAnswers()) byId("viewer-title").focus();
-  transcript.showMessage("Loading the transcript…");
   loadWords();
 }
 
-async function loadWords() {
+function loadWords() {
   loading.abort();
   const { signal } = (loading = new AbortController());
   const load = (query) => call("GET", `sources/${source.id}/transcript${query}`, { signal });
-  try {
+  async function read() {
     const [said, screen] = await Promise.all([load(""), source.kind === "recording" && load("?on_screen=true")]);
     signal.throwIfAborted();
-    if (!isOwner()) for (const word of said.words) word.doubtful = false;
+    if (!isManager()) for (const word of said.words) word.doubtful = false;
     const before = tracks;
     tracks = { said, screen: screen?.words?.length ? screen : null };
     byId("tracks").hidden = !tracks.screen;
@@ -78,9 +82,9 @@ async function loadWords() {
     if (before && before.said.words.length !== said.words.length && !route().screen) noteQuietly({ words: null });
     showTrack(Boolean(before));
     before ? transcript.markQuote(quotedRange()) : showQuote();
-  } catch (error) {
-    if (!signal.aborted) transcript.showMessage(error.message);
+    loadChapters(source, signal);
   }
+  retrying(read, signal, (error) => tracks || transcript.showMessage(error.message));
 }
 
 function showTrack(again = false) {
@@ -89,7 +93,7 @@ function showTrack(again = false) {
   const screen = track === tracks.screen;
   byId("tracks").querySelectorAll("input")[Number(screen)].checked = true;
   if (!track.words.length) return transcript.showMessage("Nothing is said in it.");
-  transcript.showWords(track.words, { language: track.language, screen, again });
+  transcript.showWords(track.words, { ...track, screen, again });
   transcript.showTime(player.currentTime());
 }
 
@@ -122,7 +126,7 @@ function showElsewhere() {
     byId("elsewhere"),
     source.url && !source.media_url
       ? linkAway(hostedAt(source, time), `Watch ${time ? `from ${clock(time)} ` : ""}on ${siteOf(source.url)}`)
-      : isMissing(source) && "The recording’s file is missing. Its words are kept.",
+      : source.kind === "recording" && !source.media_url && "The recording’s file is missing or has changed. Its words are kept.",
   );
 }
 
@@ -130,13 +134,14 @@ onRoute(async (keys, { play }) => {
   if (keys.source && !sourceWith(keys.source)) await refreshSources().catch(() => {});
   const wanted = sourceWith(keys.source) ?? null;
   if (keys.source && !wanted) {
-    toast("That source is not in this course, or is no longer published.");
-    return go({ ...keys, ...NO_MOMENT }, { replace: true });
+    go({ ...keys, ...NO_MOMENT }, { replace: true });
+    return sayTakenBack("That source is not in this course, or is no longer published.");
   }
   if (shown === (shown = placeOf(keys)) && !play) return;
   if (wanted?.id !== source?.id) open(wanted);
   if (!source) return;
-  player.seek(Number(keys.t) || 0);
+  const watched = recall("watched", {})[source.id];
+  player.seek(Number(keys.t ?? (!keys.words && watched < NEARLY_OVER * source.duration && watched)) || 0);
   if (play) player.play();
   showElsewhere();
   showQuote();
@@ -145,17 +150,22 @@ onRoute(async (keys, { play }) => {
 
 const placeOf = (keys) => [nameOf(keys), keys.t, keys.page].join();
 
-onSources(() => {
+onSources(({ changed }) => {
   if (!source) return;
   const now = sourceWith(source.id);
-  if (!now) return go({ ...route(), ...NO_MOMENT }, { replace: true });
+  if (!now) {
+    go({ ...route(), ...NO_MOMENT }, { replace: true });
+    return sayTakenBack("What you had open is no longer published, or has been removed.");
+  }
   const before = source;
   source = now;
-  if (hasWords(now) && ["state", "model", "duration", "media_url"].some((fact) => now[fact] !== before[fact])) {
+  if (hasWords(now) && ["state", "model", "duration", "media_url", "pdf_url"].some((fact) => now[fact] !== before[fact])) {
     const time = player.currentTime();
+    const wasPlaying = player.isPlaying();
     open(now);
     player.seek(time);
-  } else if (now.corrections !== before.corrections) {
+    if (wasPlaying) player.play();
+  } else if (changed.has(now.id)) {
     reload();
   }
   showElsewhere();
@@ -169,15 +179,35 @@ function reload() {
 
 addEventListener("corrected", reload);
 
-player.onTime((time) => {
-  transcript.showTime(time);
-  if (!source || second === (second = Math.floor(time))) return;
-  showElsewhere();
-  if (!player.isPlaying() || second % NOTED_EVERY_S) return;
-  // So that both the contents and a reloaded tab go on from here.
-  remember("watched", { ...recall("watched", {}), [source.id]: second });
-  noteQuietly({ t: second });
+const hasMoved = () => source?.duration && String(source.id) === route().source && Math.abs(player.currentTime() - (route().t ?? 0)) > 0.1;
+
+/** So that reloading, going Back and opening it again all come to this place. */
+function notePlace() {
+  if (!hasMoved()) return;
+  const time = Number(player.currentTime().toFixed(2));
+  remember("watched", { ...recall("watched", {}), [source.id]: time });
+  noteQuietly({ t: time });
+}
+
+function noteSoon() {
+  if (settling || !hasMoved()) return;
+  notePlace();
+  settling = setTimeout(() => {
+    settling = null;
+    if (!player.isPlaying()) noteSoon();
+  }, SETTLE_MS);
+}
+
+player.onTime((time, isSeek) => {
+  transcript.showTime(time, isSeek);
+  showChapter(time);
+  const isNewSecond = second !== (second = Math.floor(time));
+  if (source && isNewSecond) showElsewhere();
+  if (isSeek || !player.isPlaying() || (isNewSecond && second % NOTED_EVERY_S === 0)) noteSoon();
 });
+
+for (const kind of ["leaving", "pagehide"]) addEventListener(kind, notePlace);
+for (const kind of ["pointerup", "keyup"]) byId("position").addEventListener(kind, notePlace);
 
 byId("transcript").addEventListener("chosen", ({ detail: word }) => {
   if (word.page) {
