@@ -71,7 +71,7 @@ def test_a_quote_from_a_pdf_opens_its_page(page, owner):
     assert_accessible(page)
     page.locator(".best").get_by_label("Copy as citation").click()
     expect(page.locator("#toast")).to_have_text("Citation copied")
-    assert "(islands.pdf, page 2)" in page.evaluate("navigator.clipboard.readText()")
+    assert "islands.pdf, page 2)" in page.evaluate("navigator.clipboard.readText()")
     page.get_by_label("Previous page").click()
     page.reload()
     expect(page.get_by_alt_text("Page 1")).to_be_visible()

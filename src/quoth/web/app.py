@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from quoth.web import schemas
 from quoth.web.failures import explain_failures
 from quoth.web.guard import Guard
-from quoth.web.routes import adding, asking, correcting, session, slides, sources
+from quoth.web.routes import adding, asking, correcting, publishing, session, slides, sources
 from quoth.web.visit import Site
 
 PAGE = Path(__file__).parent / "page"
@@ -27,7 +27,7 @@ _FAILURES = {
     401: "The token is missing or wrong",
     403: "The Origin is another site, or only the owner or an instructor can do this",
     404: "There is no such source, or it is not published",
-    409: "The words have been changed since the caller read them",
+    409: "The words have been changed since the caller read them, or an upload's name is taken",
     413: "The body is over its limit",
     422: "The request cannot be carried out as it is",
     503: "The server is busy; Retry-After says when to try again",
@@ -72,6 +72,6 @@ def _api() -> APIRouter:
     # The guard checks tokens; this only declares them in OpenAPI.
     bearer = Security(HTTPBearer(auto_error=False, description="QUOTH_TOKEN or QUOTH_CLASS_TOKEN, if set."))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses=failures)
-    for routes in (asking, sources, slides, correcting, adding, session):
+    for routes in (asking, sources, slides, publishing, correcting, adding, session):
         api.include_router(routes.router)
     return api

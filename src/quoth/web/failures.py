@@ -18,6 +18,7 @@ _FAULTS_NAMED = 3
 _COMMAND = re.compile(r"(?<!\S)--[a-z]|`quoth |pip install|in a clone")
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`])")
 _CLAUSE_END = re.compile(r"(?=[,;:] )")
+_CONDITION = re.compile(r"(^|[,;:] )(if|to) [^,;:]*$", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
 
@@ -29,9 +30,11 @@ def without_commands(message: str) -> str:
     """The message without its advice on commands and their options, which are no use on a page."""
     sentences = []
     for sentence in _SENTENCE_END.split(message):
-        clauses = _CLAUSE_END.split(sentence)
-        kept = "".join(takewhile(lambda clause: not _COMMAND.search(clause), clauses))
-        sentences.append(kept + "." if kept and kept != sentence and sentence.endswith(".") else kept)
+        clauses = list(takewhile(lambda clause: not _COMMAND.search(clause), _CLAUSE_END.split(sentence)))
+        if (kept := "".join(clauses)) != sentence:
+            kept = _CONDITION.sub("", kept)
+            kept += "." if kept and sentence.endswith(".") else ""
+        sentences.append(kept)
     return " ".join(filter(None, sentences)) or "That cannot be done here."
 
 

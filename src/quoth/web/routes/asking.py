@@ -77,7 +77,7 @@ async def outline(asked: Annotated[schemas.Scoped, Query()], visit: Visitor) -> 
 
     def read() -> list[dict[str, Any]]:
         within = visit.within(asked)
-        if len(within or visit.view.sources()) > limits.MAX_SOURCES_OUTLINED:
+        if len(visit.view.sources(within)) > limits.MAX_SOURCES_OUTLINED:
             raise UsageError(f"An outline is of at most {limits.MAX_SOURCES_OUTLINED} sources. Choose fewer.")
         return visit.with_links([topic.to_json() for topic in visit.view.outline(within)])
 

@@ -57,12 +57,6 @@ async def list_sources(visit: Visitor) -> Response:
     return Response(body, headers=headers, media_type="application/json")
 
 
-@router.patch("", status_code=204)
-def publish_sources(asked: schemas.Publishing, visit: Manager) -> None:
-    """Publish or unpublish many sources. If one of them does not exist, none is changed."""
-    visit.library.publish(asked.sources, asked.published)
-
-
 @router.patch("/{source_id}", response_model=schemas.Source)
 def change_source(source_id: int, change: schemas.SourceChange, visit: Manager) -> dict[str, Any]:
     """Publish or unpublish a source, or say where its video is hosted."""

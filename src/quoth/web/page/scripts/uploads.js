@@ -133,8 +133,10 @@ addEventListener("drop", (event) => {
 });
 addEventListener("beforeunload", (event) => [...sending].some(isActive) && event.preventDefault());
 
-byId("choose-files").onclick = () => byId("files").click();
-byId("files").onchange = ({ target }) => {
-  add(chosenFiles(target.files));
-  target.value = "";
-};
+for (const id of ["files", "folder"]) {
+  byId(`choose-${id}`).onclick = () => byId(id).click();
+  byId(id).onchange = ({ target }) => {
+    add(chosenFiles(target.files));
+    target.value = "";
+  };
+}
