@@ -37,7 +37,7 @@ _CODE_OR_UNSEEN = re.compile(
 _OVERLAY = re.compile(r"(\\[a-zA-Z]+|\\begin\{\w+\})\[?<[\d+.,|@a-z -]{1,20}>\]?")
 _HEADINGS = ("chapter", "section", "subsection", "subsubsection", "paragraph")
 _UNSEEN = """note todo sout st phantom index includegraphics input include cline cmidrule pagestyle
-thispagestyle bibliographystyle rowcolor cellcolor column"""
+thispagestyle bibliographystyle rowcolor cellcolor"""
 _MACROS = {
     **{name: ("*[{", f"<h{level}>{{2}}</h{level}>") for level, name in enumerate(_HEADINGS, 1)},
     "title": ("[{", "<h1>{1}</h1>"),
@@ -48,6 +48,7 @@ _MACROS = {
     "textsuperscript": ("{", "<sup>{0}</sup>"),
     "textsubscript": ("{", "<sub>{0}</sub>"),
     "footnote": ("[{", " ({1})"),
+    "column": ("[{", "<p>"),
     "par": ("", "<p>"),
     "newline": ("", "<br>"),
     "multirow": ("[{{{", "{3}"),

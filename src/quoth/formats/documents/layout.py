@@ -279,11 +279,17 @@ def _runs_on_in_prose(group: list[Line], line: Line, near: Sequence[Line], pitch
         is_lower and not is_finished(above.text) and len(above.text) > PROSE_CHARACTERS / 2
     ):
         return True
-    column = [
-        each for each in near if each.left < above.right and above.left < each.right and not each.is_code
-    ]
+    column = [each for each in near if abs(each.left - above.left) < 4 * line.height and not each.is_code]
+    is_justified = (
+        abs(above.right - line.right) < line.height / 5 and len(above.text) > PROSE_CHARACTERS * 2 / 3
+    )
     edge = max(
-        each.right for each in [above, line, *(group[-NEARBY_LINES:] if group[1:] or is_lower else column)]
+        each.right
+        for each in [
+            above,
+            line,
+            *(group[-NEARBY_LINES:] if group[1:] or is_lower or is_justified else column),
+        ]
     )
     # The width of a word is a guess, so an open sentence gets the benefit of the doubt.
     if reach(above, line) + (0 if is_finished(above.text) else 1.5 * line.height) < edge:

@@ -12,7 +12,6 @@ import anydoc
 
 from quoth.formats.decoding import MEGABYTE
 from quoth.formats.documents.package import (
-    COMPOUND_FILE,
     DAMAGED,
     ENCRYPTED,
     Element,
@@ -22,8 +21,8 @@ from quoth.formats.documents.package import (
 )
 from quoth.formats.documents.structure import SYMBOL_FONT
 
-# RTF and the old .doc are read whole, with their pictures.
-MAX_UNZIPPED_FILE_BYTES = 100 * MEGABYTE
+# RTF is read whole, with its pictures.
+MAX_RTF_BYTES = 100 * MEGABYTE
 
 MARKS = {"sup": "\ufdd0\ufdd1", "sub": "\ufdd2\ufdd3", "s": "\ufdd4\ufdd5"}
 """Unicode's noncharacters, to open and close each of these tags. What is in `s` is not read."""
@@ -38,15 +37,10 @@ def office_html(path: Path) -> str:
     """Raises ValueError with the cause. The content tells the format, as an RTF file is often named .doc."""
     with path.open("rb") as file:
         head = file.read(5)
-    if head == b"{\\rtf" or head.startswith(COMPOUND_FILE):
-        if path.stat().st_size > MAX_UNZIPPED_FILE_BYTES:
-            raise ValueError(
-                f"is over the limit of {MAX_UNZIPPED_FILE_BYTES // MEGABYTE} MB; save it as .docx"
-            )
-        data = path.read_bytes()
-        if "EncryptedPackage".encode("utf-16-le") in data:
-            raise ValueError(ENCRYPTED)
-        return converted(_marked_rtf(data) if head == b"{\\rtf" else data)
+    if head == b"{\\rtf":
+        if path.stat().st_size > MAX_RTF_BYTES:
+            raise ValueError(f"is over the limit of {MAX_RTF_BYTES // MEGABYTE} MB; save it as .docx")
+        return converted(_marked_rtf(path.read_bytes()))
     with open_package(path) as package:
         (_mark_opendocument if "content.xml" in package.names else _mark_word)(package)
         return converted(package.repacked())

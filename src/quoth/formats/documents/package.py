@@ -81,7 +81,9 @@ def open_package(path: Path) -> Iterator[Package]:
     """Raises ValueError with the cause, also for damage that is met while it is open."""
     with path.open("rb") as file:
         if file.read(len(COMPOUND_FILE)) == COMPOUND_FILE:
-            raise ValueError("is encrypted, or in a format from before 2007; save a copy without a password")
+            raise ValueError(
+                "is encrypted, or in a format from before 2007; save it as .docx or .pptx, without a password"
+            )
         try:
             with ZipFile(file) as archive:
                 yield Package(archive)

@@ -8,17 +8,19 @@ from statistics import median
 from typing import NamedTuple
 
 from quoth.formats.documents.deck import PAGE_NUMBER, RUNNING_SHARE, likeness
-from quoth.formats.documents.layout import Line, Placed, in_rows, is_marker, joined, level_runs
+from quoth.formats.documents.layout import Line, Placed, in_rows, is_marker, joined, joined_across, level_runs
 from quoth.formats.documents.pdf.tables import Page, placed_on
+from quoth.formats.documents.prose import is_finished
 from quoth.types.document import Block
 from quoth.types.transcript import BlockKind
 
-# A heading's type is this much larger than the body's.
-HEADING_RATIO = 1.15
+# A heading's type is this much larger than the body's, and a footnote's this much smaller.
+HEADING_RATIO, FOOTNOTE_RATIO = 1.15, 0.9
 # Running headers and footers lie within this share of the height from an edge: TeX's margins are wide.
 EDGE_SHARE = 0.2
 MAX_RUNNING_LINES = 3
 
+_NOTE = re.compile(r"[\d¹²³⁴-⁹*∗†]")
 _COUNTER = re.compile(
     r"^\d{1,4}(?![\d.)])|(?<=[Pp]age )\d{1,4}|(?<![\d.])\d{1,4}(?=(?: ?(?:/|of|von|di|de) ?\d+)?[-–)| ]*$)"
 )
@@ -49,7 +51,28 @@ def prose_blocks(pages: Sequence[Page]) -> list[Block]:
             (block._replace(page=page.number), lines)
             for block, lines in placed_on(page, HEADING_RATIO * body)
         ]
-    return list(_marked(placed, body))
+    return list(_marked(list(_with_footnotes_later(placed, body)), body))
+
+
+def _with_footnotes_later(placed: Sequence[Placed], body: float) -> Iterator[Placed]:
+    """A footnote waits for the end of the sentence that goes on past it."""
+    notes, is_open = list[Placed](), False
+    for block, lines in placed:
+        if (
+            is_open
+            and lines
+            and lines[0].height < FOOTNOTE_RATIO * body
+            and lines[0].top > 0.5
+            and _NOTE.match(block.text)
+        ):
+            notes.append((block, lines))
+            continue
+        is_item = is_marker(block.text.partition(" ")[0])
+        yield from (
+            [(block, lines), *notes] if block.text[0].islower() or is_item else [*notes, (block, lines)]
+        )
+        notes, is_open = [], not is_finished(block.text)
+    yield from notes
 
 
 def _marked(placed: Sequence[Placed], body: float) -> Iterator[Block]:
@@ -85,7 +108,9 @@ def _without_running_text(pages: Sequence[Page], body: float) -> Iterator[Page]:
             is_repeated = max(map(counts.__getitem__, marks)) >= (min(many, 3) if stands_apart else many)
             # On the first page, a header may be all that names the course.
             is_first = page is pages[0] and words[0].top < EDGE_SHARE
-            is_number = PAGE_NUMBER.fullmatch(re.sub(r"\d+", "#", likeness(joined(words).text)))
+            is_number = PAGE_NUMBER.fullmatch(re.sub(r"\d+", "#", likeness(joined(words).text))) or (
+                stands_apart and any(piece.text == str(page.number) for piece in joined_across(words))
+            )
             if is_number or (is_repeated and not is_first):
                 running.update(words)
         yield page._replace(words=[word for word in page.words if word not in running]) if running else page

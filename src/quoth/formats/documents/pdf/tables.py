@@ -237,7 +237,7 @@ def _with_row(columns: list[Span], above: list[Line], row: list[Line]) -> list[S
     """The columns, if the row keeps to them: as a new row, or as the rest of a cell that was wrapped."""
     height, own = row[0].height, _columns([row])
     wider = _merged([*columns, *own], GUTTER * height)
-    goes_on = row[0].text[0].islower() or row[0].left > columns[0][1]
+    goes_on = row[0].is_code == above[0].is_code and (row[0].text[0].islower() or row[0].left > columns[0][1])
     pitch = (row[0].top - above[0].top) / height
     is_near = 0 < pitch < (2 * LINE_PITCH if len(own) > 1 else LINE_PITCH * goes_on)
     return wider if is_near and len(wider) >= len(columns) else None

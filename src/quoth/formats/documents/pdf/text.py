@@ -1,20 +1,14 @@
-"""The words that a PDF's page shows, and where.
-
-A PDF has no powers, fractions or struck text, only characters and strokes in places. They are made here.
-"""
+"""The words that a PDF's page shows, and where. What is hidden or struck out is left out."""
 
 import ctypes
 import math
 import re
 import sys
 import unicodedata
-from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property
-from itertools import groupby
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
@@ -22,14 +16,13 @@ import pypdfium2.raw as pdfium_c
 
 from quoth.formats.documents.layout import Line, is_level, joined
 from quoth.formats.documents.pdf.drawing import Drawing, Point, address, box_of
-from quoth.formats.documents.structure import SYMBOL_FONT, script, tidy
+from quoth.formats.documents.pdf.formulas import Bars, Run, words_of
+from quoth.formats.documents.structure import SYMBOL_FONT, tidy
 
 # A poster has about 10,000.
 MAX_PAGE_CHARACTERS = 200_000
 # In type sizes: how far a line of text reaches above and below its baseline.
 ASCENT, DESCENT = 0.9, 0.25
-# A power or a subscript is smaller than this share of its base, and off its baseline by this share.
-SCRIPT_SIZE, SCRIPT_SHIFT = 0.9, 0.04
 # Of 255 levels: ink this close to its ground cannot be read, and ink this far from grey is coloured.
 MIN_CONTRAST, MIN_COLOUR = 12, 60
 # Pixels along the longer side at which a page is drawn, to see whether a word shows.
@@ -41,6 +34,21 @@ _CODE_FONT = re.compile(
 )
 _OVER = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
 _ACCENTS = dict(zip("`´ˆ˜¯˘˙¨˚˝ˇ¸", _OVER, strict=True))
+_LARGE_SIGN_FONT = re.compile(rb"CMEX|MathExtension")
+_LARGE_SIGNS = str.maketrans("PXQYRZpqrs", "∑∑∏∏∫∫√√√√")
+_TEX_CODES = {
+    0x10: "“",
+    0x11: "”",
+    0x15: "–",
+    0x16: "—",
+    0x1B: "ﬀ",
+    0x1C: "ﬁ",
+    0x1D: "ﬂ",
+    0x1E: "ﬃ",
+    0x1F: "ﬄ",
+    0xFF: "ß",
+}
+"""TeX's bitmap fonts do not say which characters they draw, and use other codes for these."""
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
 
@@ -59,14 +67,6 @@ class _Style(NamedTuple):
     """As links are, whose colour and underline stress nothing."""
     is_faint: bool
     """White or clear, so that it shows only on a ground of its own."""
-
-
-class _Run(NamedTuple):
-    """Characters without a space, on one baseline."""
-
-    line: Line
-    baseline: float
-    follows_space: bool
 
 
 def pixels_of(page: pdfium.PdfPage, side: int, turns: int | None = None) -> Any:
@@ -94,14 +94,11 @@ class PageText:
         width, self._height = sides[::-1] if self._turns % 2 else sides
         self.width = width / self._height
         self.drawing = Drawing(page, self._place)
-        self._level = sorted(
-            (rule for rule in self.drawing.rules if rule.width > rule.height), key=attrgetter("top")
-        )
-        self._tops = [rule.top for rule in self._level]
+        self._bars = Bars(self.drawing.rules)
 
     def words(self) -> list[Line]:
         """In the order in which they are drawn, which is nearly always that in which they are read."""
-        words = _with_scripts(self._with_fractions(list(self._runs())))
+        words = words_of(self._unstruck(list(self._runs())), self._bars)
         return [
             word if text == word.text else word._replace(text=text)
             for word in words
@@ -112,9 +109,6 @@ class PageText:
         left, bottom, right, top = self._bounds
         from_edges = (x - left, top - y, right - x, y - bottom)
         return from_edges[-self._turns % 4] / self._height, from_edges[(1 - self._turns) % 4] / self._height
-
-    def _rules_between(self, top: float, bottom: float) -> list[Line]:
-        return self._level[bisect_left(self._tops, top) : bisect_left(self._tops, bottom)]
 
     def _style(self, at: int) -> tuple[_Style, int]:
         """A character's style, and the address of its text object."""
@@ -148,25 +142,32 @@ class PageText:
         corner = self._place(min(one.left, other.left), max(one.top, other.top))
         return box_of((corner, self._place(max(one.right, other.right), min(one.bottom, other.bottom))))
 
+    @cached_property
     def _characters(self) -> list[str]:
         # One at a time, as the page's text in bulk is not numbered as its boxes are.
         codes = [pdfium_c.FPDFText_GetUnicode(self._text, at) for at in range(self._count)]
         characters = [chr(code) if 0 < code <= sys.maxunicode else " " for code in codes]
-        # TeX draws an accent as a character of its own, over its letter.
-        for at in (at for at, character in enumerate(characters) if character in _ACCENTS):
+        for at in [at for at, each in enumerate(characters) if each in _ACCENTS or codes[at] in _TEX_CODES]:
+            if codes[at] in _TEX_CODES:
+                characters[at] = characters[at] if self._style(at)[0].font else _TEX_CODES[codes[at]]
+                continue
+            # TeX draws an accent as a character of its own over its letter, and PDFium may put it further on.
             accent = self._box(at, at)
-            for near in (at + 1, at - 1, at + 2, at + 3):
-                if not (0 <= near < self._count and characters[near].isalpha()):
-                    continue
-                if (letter := self._box(near, near)).left < (accent.left + accent.right) / 2 < letter.right:
+            for near in (at + 1, at + 2, at + 3, *range(at - 1, at - 30, -1)):
+                is_letter = (
+                    0 <= near < self._count
+                    and characters[near].isalpha()
+                    and characters[near] not in _ACCENTS
+                )
+                if is_letter and self._box(near, near).holds(accent):
                     composed = characters[near].replace("ı", "i") + _ACCENTS[characters[at]]
-                    characters[at:near] = [""] * (near - at)
+                    characters[at:near] = [each.strip() for each in characters[at:near]]
                     characters[at], characters[near] = "", unicodedata.normalize("NFC", composed)
                     break
         return characters
 
-    def _runs(self) -> Iterator[_Run]:
-        characters, x, y = self._characters(), ctypes.c_double(), ctypes.c_double()
+    def _runs(self) -> Iterator[Run]:
+        characters, x, y = self._characters, ctypes.c_double(), ctypes.c_double()
         across = x if self._turns % 2 else y
         for word in _WORD.finditer("".join([character[:1] or "\0" for character in characters])):
             runs: list[list[int]] = []
@@ -179,31 +180,43 @@ class PageText:
                     runs.append([])
                 runs[-1].append(at)
             for run, origin in zip(runs, origins, strict=True):
-                if line := self._shown("".join(characters[run[0] : run[-1] + 1]), run[0], run[-1], origin):
-                    yield _Run(line, origin, run is runs[0])
+                if shown := self._shown(range(run[0], run[-1] + 1), origin, follows_space=run is runs[0]):
+                    yield shown
 
-    def _shown(self, text: str, first: int, last: int, baseline: float) -> Line | None:
-        """None if a reader would not see it, or would see it struck out."""
-        (_, left, top, right, bottom, *_), (style, owner) = self._box(first, last), self._style(first)
+    def _shown(self, span: range, baseline: float, *, follows_space: bool) -> Run | None:
+        """None if a reader would not see it."""
+        (_, left, top, right, bottom, *_), (style, owner) = self._box(span[0], span[-1]), self._style(span[0])
         # Beamer parks what a later step uncovers off the page. Text aslant is a watermark or an axis's name.
-        if style.turns != self._turns or right < 0 or left > self.width or bottom < 0 or top > 1:
+        if (
+            style.turns != self._turns
+            or right < 0
+            or left > self.width
+            or bottom < 0
+            or top > 1
+            or top >= bottom
+        ):
             return None
+        text, size = (
+            _spelt("".join(self._characters[span.start : span.stop]), style.font),
+            style.points / self._height,
+        )
+        if text in ("∑", "∏", "∫") and baseline < (top + bottom) / 2:  # TeX hangs these from their tops.
+            baseline = (top + bottom) / 2 + DESCENT * size
         # Fonts' own boxes differ at one size, but bitmap fonts state no true size.
-        if (bottom - top) / 8 < (size := style.points / self._height) < 3 * (bottom - top):
+        if (bottom - top) / 8 < size < 3 * (bottom - top):
             top, bottom = baseline - ASCENT * size, baseline + DESCENT * size
-        height = bottom - top
-        strokes = [
-            (baseline - rule.middle) / height
-            for rule in self._rules_between(baseline - height / 2, baseline + height / 5)
-            if rule.left < left + height / 3 and right - height / 3 < rule.right
-        ]
-        is_marked = style.is_coloured != any(rise < 0 for rise in strokes)
-        is_stressed = style.is_bold or (is_marked and not style.is_blue)
-        line = Line(_spelt(text, style.font), left, top, right, bottom, is_stressed, style.is_code)
+        under = self._bars.between(baseline, baseline + (bottom - top) / 5)
+        is_marked = style.is_coloured != any(bar.left < (left + right) / 2 < bar.right for bar in under)
+        line = Line(
+            text, left, top, right, bottom, style.is_bold or (is_marked and not style.is_blue), style.is_code
+        )
         covers = self.drawing.boxes[self.drawing.boxes_before.get(owner, 0) :]
-        if (style.is_faint or any(box.holds(line) for box in covers)) and not self._has_ink(line, baseline):
-            return None
-        return None if any(0.12 < rise < 0.4 for rise in strokes) and line.text != "•" else line
+        is_doubtful = style.is_faint or any(box.holds(line) for box in covers)
+        return (
+            Run(line, baseline, follows_space, span)
+            if text and (not is_doubtful or self._has_ink(line, baseline))
+            else None
+        )
 
     @cached_property
     def _pixels(self) -> Any:
@@ -216,76 +229,49 @@ class PageText:
         patch = self._pixels[top:bottom, left + 1 : right - 1]
         return bool(patch.size and (patch.max(axis=(0, 1)) - patch.min(axis=(0, 1))).max() > MIN_CONTRAST)
 
-    def _with_fractions(self, runs: list[_Run]) -> list[_Run]:
-        """What is centred just above and just below a short stroke becomes `a/b`."""
+    def _strokes_through(self, runs: list[Run]) -> dict[int, list[Line]]:
+        """By a run's position, the strokes that strike it out."""
+        crossed, strokes = defaultdict(list), defaultdict(list)
+        for at, (word, baseline, *_) in enumerate(runs):
+            for bar in self._bars.between(baseline - 0.42 * word.height, baseline - 0.1 * word.height):
+                if min(bar.right, word.right) - max(bar.left, word.left) > word.height / 4:
+                    crossed[bar].append(at)
+        for bar, some in crossed.items():
+            # An arrow or a chart's grid line runs on beyond the words that it passes behind.
+            text = joined([runs[at].line for at in some])
+            if text.left - text.height < bar.left and bar.right < text.right + text.height:
+                for at in some:
+                    strokes[at].append(bar._replace(top=0, bottom=1))
+        return strokes
 
-        def bar_of(run: _Run) -> Line | None:
-            word = run.line
-            near = self._rules_between(word.middle - 1.2 * word.height, word.middle + 1.2 * word.height)
-            spanning = (
-                bar for bar in near if bar.left - 0.002 < word.left and word.right < bar.right + 0.002
-            )
-            return next((bar for bar in spanning if bar.width < 0.25), None) if near else None
-
-        result: list[_Run] = []
-        for bar, group in groupby(runs, bar_of):
-            under = list(group)
-            if bar and (text := _fraction(under, bar)):
-                height = max(each.line.height for each in [*result[-1:], *under])
-                line = Line(text, bar.left, bar.top - 0.55 * height, bar.right, bar.top + 0.45 * height)
-                under = [_Run(line, bar.top + 0.23 * height, True)]
-            result += under
-        return result
+    def _unstruck(self, runs: list[Run]) -> list[Run]:
+        """Without the characters that a stroke runs through. The word before takes up their room."""
+        strokes = self._strokes_through(runs)
+        kept: list[Run] = []
+        for at, run in enumerate(runs):
+            if at in strokes:
+                shown = (
+                    each
+                    for each in run.characters
+                    if not any(bar.holds(self._box(each, each)) for bar in strokes[at])
+                )
+                run = run._replace(
+                    line=run.line._replace(text="".join(self._characters[each] for each in shown))
+                )
+            if run.line.text:
+                kept.append(run)
+            elif kept and is_level(kept[-1].line, run.line):
+                kept[-1] = kept[-1]._replace(line=kept[-1].line._replace(right=run.line.right))
+        return kept
 
 
 def _spelt(text: str, font: bytes) -> str:
+    if _LARGE_SIGN_FONT.search(font):
+        return text.translate(_LARGE_SIGNS)
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
         text = text.translate(SYMBOL_FONT) if b"Symbol" in font else text
+        # TeX draws the stroke that negates a sign before the sign.
+        text = re.sub("(?:\u0338|/(?=∈))(.)", "\\1\u0338", text)
     is_sign = b"dings" in font or "\ue000" <= text <= "\uf8ff" or (text == "o" and b"Courier" in font)
-    return "•" if is_sign and len(text) == 1 else text.replace(_LINE_END_HYPHEN, "-")
-
-
-def _fraction(runs: list[_Run], bar: Line) -> str | None:
-    """None if the stroke underlines a word, or parts two cells."""
-    sides = [run for run in runs if run.baseline < bar.top], [run for run in runs if run.baseline >= bar.top]
-    if not all(sides):
-        return None
-    parts = [joined(_with_scripts(side)) for side in sides]
-    # A fraction's stroke is as long as its longer part, and lies lower than an underline.
-    slack, drop = parts[0].height / 2, (bar.top - sides[0][0].baseline) / parts[0].height
-    is_centred = all(abs(part.left + part.right - bar.left - bar.right) < slack for part in parts)
-    if not is_centred or bar.width - max(part.width for part in parts) > slack or drop < 0.17:
-        return None
-    return "/".join(part.text if re.fullmatch(r"[\w.]+", part.text) else f"({part.text})" for part in parts)
-
-
-def _with_scripts(runs: list[_Run]) -> list[Line]:
-    """Runs as words, each with its powers and subscripts."""
-    words: list[Line] = []
-    base, shifted, side = None, "", 0
-    for run in [*runs, None]:
-        new_side, touches = 0, False
-        if run and base and run.line.height < SCRIPT_SIZE * base.line.height:
-            shift = (base.baseline - run.baseline) / base.line.height
-            is_near = (
-                -base.line.height
-                < run.line.left - words[-1].right
-                < (0.3 if side else 0.15) * base.line.height
-            )
-            new_side = (1 if shift > 0 else -1) if is_near and SCRIPT_SHIFT < abs(shift) < 0.65 else 0
-        if shifted and new_side != side:
-            words[-1] = words[-1]._replace(text=words[-1].text + script(shifted, raised=side > 0))
-            shifted = ""
-        if not run:
-            break
-        if words and is_level(words[-1], run.line) and (side or not run.follows_space):
-            touches = abs(run.line.left - words[-1].right) < 0.15 * words[-1].height
-        if new_side or touches:
-            shifted += run.line.text if new_side else ""
-            text = words[-1].text + ("" if new_side else run.line.text)
-            words[-1] = words[-1]._replace(text=text, right=max(run.line.right, words[-1].right))
-        else:
-            words.append(run.line)
-        base, side = base if new_side else run, new_side
-    return words
+    return "•" if (is_sign and len(text) == 1) or text == "\x88" else text.replace(_LINE_END_HYPHEN, "-")
