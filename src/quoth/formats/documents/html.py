@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from string import ascii_lowercase
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,6 +17,8 @@ MAX_TAGS = 1_000_000
 # Real pages nest about 30 deep.
 MAX_DEPTH = 200
 MAX_CELLS = 500_000
+# A cell that is no longer is repeated in each column that it spans.
+MAX_REPEATED_CHARACTERS = 40
 
 _UNSEEN = """script:not([type^="math/tex"]), style, template, noscript, iframe, object, svg, canvas, video,
 audio, button, select, textarea, dialog, del, s, strike, rp, [hidden], [aria-hidden=true], .sr-only,
@@ -23,7 +26,10 @@ audio, button, select, textarea, dialog, del, s, strike, rp, [hidden], [aria-hid
 nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], [role=doc-toc], body > footer,
 .navbar, .breadcrumb, .breadcrumbs, .skip-link, #TOC, #toc, #nav, #navigation, #footer, #sidebar,
 a.anchor, a.anchor-section, a.headerlink, .footnote-ref, .footnote-back, [role=doc-noteref], .linenos"""
-_UNSEEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
+_UNSEEN_STYLE = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|line-through|(?:font-size|opacity)\s*:\s*0(?:p[xt]|em)?\s*(?:;|$)",
+    re.IGNORECASE,
+)
 _BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")
 _SCRIPT_STYLE = re.compile(r"vertical-align\s*:\s*(sup|sub)")
 _SIMPLE_SELECTOR = re.compile(r"[a-z]*[.#][a-zA-Z_][\w-]*")
@@ -77,6 +83,13 @@ def _unseen(page: LexborHTMLParser) -> set[int]:
         if _SIMPLE_SELECTOR.fullmatch(selector) and mentions[selector.lstrip(ascii_lowercase)] == 1
     ]
     return {node.mem_id for node in page.css(", ".join([_UNSEEN, *hidden[:100]]))}
+
+
+class _Cell(NamedTuple):
+    text: str
+    column: int
+    """The first of those that it spans."""
+    is_name: bool
 
 
 class _Flow:
@@ -191,6 +204,8 @@ class _Flow:
             if node.tag == "ol":
                 label = item.attrs.get("data-label") or _label(number, node.attrs.get("type") or "1")
                 self._next = Block("".join(label.split()) + " ", BlockKind.NUMBERED_ITEM, self._lists)
+            else:
+                self._add(f"{item.attrs.get('data-label') or ''} ")
             self.read_children(item, depth + 1)
             self.end_block()
             self._next, number = Block(""), number + step
@@ -198,30 +213,51 @@ class _Flow:
 
     def _table(self, table: LexborNode, depth: int) -> list[Block]:
         rows = [row for row in table.css("tr") if self._is_seen(row)]
-        grid: list[dict[int, str]] = [{} for _ in rows]
-        has_header, cells, characters = True, 0, 0
+        grid: list[dict[int, _Cell]] = [{} for _ in rows]
+        cells = characters = 0
         for at, row in enumerate(rows):
             column = 0
-            for cell in (child for child in row.iter() if child.tag in ("td", "th")):
-                blocks = self._apart(cell, depth + 1) if self._is_seen(cell) else []
-                if not at and cell.tag == "td" and any(each.kind is not BlockKind.HEADING for each in blocks):
-                    has_header = False
+            for node in (child for child in row.iter() if child.tag in ("td", "th")):
+                blocks = self._apart(node, depth + 1) if self._is_seen(node) else []
                 while column in grid[at]:
                     column += 1
-                text, across = (
-                    cell_text(each.text for each in blocks),
-                    min(max(_number(cell, "colspan", 1), 1), 100),
+                is_name = node.tag == "th" or (not at and all(each.is_heading for each in blocks))
+                cell = _Cell(cell_text(each.text for each in blocks), column, is_name)
+                across, spanned = (
+                    min(max(_number(node, "colspan", 1), 1), 100),
+                    grid[at : at + max(_number(node, "rowspan", 1), 1)],
                 )
-                spanned = grid[at : at + max(_number(cell, "rowspan", 1), 1)]
-                cells, characters = cells + across * len(spanned), characters + len(text) * len(spanned)
-                check_length(characters)
+                cells += across * len(spanned)
+                check_length(characters := characters + len(cell.text) * len(spanned))
                 if max(cells, column * len(rows)) > MAX_CELLS:
                     raise ValueError(f"has a table over the limit of {MAX_CELLS:,} cells; save it as a sheet")
                 for each in spanned:
-                    each |= {column + offset: "" if offset else text for offset in range(across)}
-        filled = [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
+                    each |= dict.fromkeys(range(column, column + across), cell)
         captions = [Block(each.text) for node in table.css("caption") for each in self._apart(node, depth)]
-        return captions + table_blocks(filled, has_header=has_header and bool(filled) and any(filled[0]))
+        return captions + _rows([row for row in grid if row])
+
+
+def _rows(grid: list[dict[int, _Cell]]) -> list[Block]:
+    """A header of two rows becomes one, and a few words across named columns stand under each name."""
+    width, empty = max(map(max, grid), default=-1) + 1, _Cell("", -1, True)
+    rows = [[row.get(column, empty) for column in range(width)] for row in grid]
+    count = len(list(takewhile(lambda row: all(cell.is_name for cell in row), rows[:2])))
+    is_nested = count == 2 and 1 < len(set(rows[0])) < len(set(rows[1])) and len(rows) > 2
+    named = {cell.column for row in rows[: 1 + is_nested] for cell in row if count and cell.text}
+
+    def text(row: list[_Cell], at: int) -> str:
+        is_short = len(row[at].text) <= MAX_REPEATED_CHARACTERS and row[at].column > 0
+        return row[at].text if row[at].column == at or (at in named and is_short) else ""
+
+    texts = [[text(row, at) for at in range(width)] for row in rows]
+    if is_nested:
+        texts[:2] = [
+            [
+                " ".join(dict.fromkeys(filter(None, (upper.text, lower))))
+                for upper, lower in zip(rows[0], texts[1], strict=True)
+            ]
+        ]
+    return table_blocks(texts, has_header=bool(named))
 
 
 def _is_layout(table: LexborNode) -> bool:

@@ -43,11 +43,13 @@ _MACROS = {
     "title": ("[{", "<h1>{1}</h1>"),
     "frametitle": ("[{", "<h3>{1}</h3>"),
     "caption": ("*[{", "<p>{2}</p>"),
-    "item": ("[", "<li>{0} "),
+    "item": ("[", '<li data-label="{0}">'),
     "textbf": ("{", "<b>{0}</b>"),
     "textsuperscript": ("{", "<sup>{0}</sup>"),
     "textsubscript": ("{", "<sub>{0}</sub>"),
     "footnote": ("[{", " ({1})"),
+    "textcolor": ("[{{", "{2}"),
+    "multicolumn": ("{{{", "{2}"),
     "column": ("[{", "<p>"),
     "par": ("", "<p>"),
     "newline": ("", "<br>"),
@@ -98,10 +100,7 @@ def latex_html(text: str) -> str:
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(
         "quoth",
-        [
-            macrospec.MacroSpec(name, spec)
-            for name, (spec, _) in (_MACROS | {"multicolumn": ("{{{", "")}).items()
-        ],
+        [macrospec.MacroSpec(name, spec) for name, (spec, _) in _MACROS.items()],
         [macrospec.EnvironmentSpec(name, spec) for name, spec in (_TABLES | _BOXES).items()],
         prepend=True,
     )
@@ -161,7 +160,7 @@ class _Writer(LatexNodes2Text):  # type: ignore[misc]
 
     def __init__(self) -> None:
         super().__init__(strict_latex_spaces=True)
-        self._in_table = False
+        self._in_table, self._lists = False, 0
 
     def chars_node_to_text(self, node: Any, textcol: int = 0) -> str:
         return re.sub(r"\n[ \t]*\n", " " if self._in_table else "<p>", escape(node.chars, quote=False))
@@ -183,10 +182,14 @@ class _Writer(LatexNodes2Text):  # type: ignore[misc]
             return "<tr><td>" if self._in_table else "<br>"
         if name == "ensuremath":
             return _formula(arguments, None)
-        if name not in _MACROS and name != "multicolumn":
+        if name not in _MACROS:
             text = str(super().macro_node_to_text(node))
             return text if arguments else escape(text, quote=False)
         texts = [self._groupnodecontents_to_text(each) if each else "" for each in arguments] + [""] * 4
+        if name == "textcolor":
+            return "" if texts[1] == "white" else texts[2]
+        if name == "item":
+            texts[0] = re.sub('<[^<>]*>|"', "", texts[0])
         if name == "multicolumn":
             return texts[2] + "<td>" * (int(texts[0]) - 1 if re.fullmatch("[0-9]{1,2}", texts[0]) else 0)
         return _MACROS[name][1].format(*texts)
@@ -203,15 +206,21 @@ class _Writer(LatexNodes2Text):  # type: ignore[misc]
             nodes = nodes if nodes[0].chars else nodes[1:]
         if re.search("(?:frame|block)$", name) and nodes and nodes[0].isNodeType(latexwalker.LatexGroupNode):
             title, nodes = f"<h3>{self.node_to_text(nodes[0])}</h3>", nodes[1:]
+        self._lists += name == "enumerate"
         html, self._in_table = title + self.nodelist_to_text(nodes), was_in_table
+        self._lists -= name == "enumerate"
         if name in _TABLES:
             return f"<table><tr><td>{html}</table>"
         if name == "enumerate":
             options = "".join(each.latex_verbatim() for each in node.nodeargd.argnlist if each)
             style = re.search(r"\\([aA])lph|\\([rR])oman|^\[\W*([aAiI])\W*\]", options)
-            letter = style[style.lastindex or 0].translate(str.maketrans("rR", "iI")) if style else "1"
+            letter = (
+                style[style.lastindex or 0].translate(str.maketrans("rR", "iI"))
+                if style
+                else "1ai"[min(self._lists, 2)]
+            )
             return f'<ol type="{letter}">{html}</ol>'
-        return f"<ul>{html}</ul>" if html.lstrip().startswith("<li>") else f"<div>{html}</div>"
+        return f"<ul>{html}</ul>" if html.lstrip().startswith("<li") else f"<div>{html}</div>"
 
 
 def _formula(nodes: list[Any], environment: str | None) -> str:

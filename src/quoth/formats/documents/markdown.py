@@ -26,7 +26,8 @@ _INSTRUCTION = (
     r"|(?<=[)\]`])\{ ?(?:[#.][A-Za-z]|[\w-]+=)[^{}\n]{0,300}\}"
 )
 _UNSHOWN = re.compile(
-    rf"(?P<kept>{_CODE}|{INLINE_FORMULA.pattern})|{_COMMENT}|{_INSTRUCTION}", re.DOTALL | re.MULTILINE
+    rf"(?P<kept>{_CODE}|^[ \t]*:::[^\n]*|{INLINE_FORMULA.pattern})|{_COMMENT}|{_INSTRUCTION}",
+    re.DOTALL | re.MULTILINE,
 )
 _DIVISION = re.compile(r"[ \t]*:{3,}[ \t]*(.*)")
 _HIDDEN_DIVISION = re.compile(r"(?:^|\.)(?:notes|hidden|content-hidden(?!.*(?:when|unless)-))(?![\w-])")

@@ -18,17 +18,35 @@ from quoth.formats.documents.package import (
     Package,
     attribute,
     open_package,
+    remove,
 )
 from quoth.formats.documents.structure import SYMBOL_FONT
 
 # RTF is read whole, with its pictures.
 MAX_RTF_BYTES = 100 * MEGABYTE
 
+MAX_STYLE_DEPTH = 5
+
 MARKS = {"sup": "\ufdd0\ufdd1", "sub": "\ufdd2\ufdd3", "s": "\ufdd4\ufdd5"}
 """Unicode's noncharacters, to open and close each of these tags. What is in `s` is not read."""
 
 _TAGS = {ord(mark): f"<{'/' * at}{tag}>" for tag, marks in MARKS.items() for at, mark in enumerate(marks)}
 _LIST_TYPES = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+_SETTINGS = [
+    f"{{*}}{name}"
+    for name in (
+        "basedOn",
+        "color",
+        "highlight",
+        "position",
+        "pStyle",
+        "rStyle",
+        "shd",
+        "sz",
+        "vanish",
+        "vertAlign",
+    )
+]
 _RTF_TOKEN = re.compile(rb"\\(super|sub|nosupersub|plain|v|deleted)(0?)(?![a-z\d]) ?|\\.|[{}]", re.DOTALL)
 _RTF_TAGS = {b"super": "sup", b"sub": "sub", b"v": "s", b"deleted": "s"}
 
@@ -70,11 +88,11 @@ def _blocks(blocks: list[anydoc.Block] | None) -> str:
 
 def _block(block: anydoc.Block) -> str:
     if listed := block.list:
+        style = _LIST_TYPES.get(listed.marker)
         items = "".join(
-            f'<li data-label="{escape(item.marker_label or "")}">{_blocks(item.blocks)}</li>'
+            f'<li data-label="{escape((style and item.marker_label) or "")}">{_blocks(item.blocks)}</li>'
             for item in listed.items
         )
-        style = _LIST_TYPES.get(listed.marker)
         return f'<ol type="{style}" start="{listed.start}">{items}</ol>' if style else f"<ul>{items}</ul>"
     if table := block.table:
         rows = (
@@ -113,37 +131,64 @@ def mark(text: Element, tag: str | None) -> None:
 
 
 def _mark_word(package: Package) -> None:
-    styles = package.xml("word/styles.xml") if "word/styles.xml" in package.names else ()
-    tags = {attribute(style, "styleId"): _word_tag(style.find("{*}rPr")) for style in styles}
+    styles = _word_styles(package)
     for name in package.names:
         if not re.fullmatch(r"word/(?:document\d*|footnotes|endnotes)\.xml", name):
             continue
         root = package.xml(name)
+        for row in root.findall(".//{*}tr/{*}trPr/{*}del/../.."):
+            remove(row)
         # anydoc drops both, which makes "5 g" of "5 μg" and "1012" of "10-12".
         for sign in list(root.iter("{*}sym", "{*}noBreakHyphen")):
             code = attribute(sign, "char")[-2:] if attribute(sign, "font") == "Symbol" else ""
             letter = chr(0xF000 + int(code, 16)) if re.fullmatch("[0-9A-Fa-f]{2}", code) else " "
             sign.text = letter.translate(SYMBOL_FONT) if sign.attrib else "-"
             sign.tag = str(sign.tag).rpartition("}")[0] + "}t"
-        for paragraph in root.iter("{*}p"):
-            usual = tags.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"))
-            for run in paragraph.iter("{*}r"):
-                if (properties := run.find("{*}rPr")) is not None or usual:
-                    named = tags.get(attribute(run.find("{*}rPr/{*}rStyle"), "val"))
-                    for text in run.iterfind("{*}t"):
-                        if not (text.text or "").startswith(tuple(marks[0] for marks in MARKS.values())):
-                            mark(text, _word_tag(properties) or named or usual)
+        is_bare = next(root.iter("{*}anchor", "{*}background", "{*}rect"), None) is None
+        for run in root.iter("{*}r"):
+            if not len(run) or (paragraph := next(run.iterancestors("{*}p"), None)) is None:
+                continue
+            outer, own = _settings(paragraph[0]), _settings(run[0])
+            settings = (
+                styles.get(outer.get("pStyle", ""), {}) | outer | styles.get(own.get("rStyle", ""), {}) | own
+            )
+            is_on_paper = is_bare and next(paragraph.iterancestors("{*}tc", "{*}txbxContent"), None) is None
+            for text in run.iterfind("{*}t"):
+                mark(text, _word_tag(settings, is_on_paper, text.text or ""))
         package.put(name, root)
 
 
-def _word_tag(properties: Element | None) -> str | None:
-    found = {
-        str(each.tag).rpartition("}")[2]: attribute(each, "val")
-        for each in (() if properties is None else properties.iterchildren("{*}vanish", "{*}vertAlign"))
+def _settings(properties: Element) -> dict[str, str]:
+    """Those of a run's, a paragraph's or a style's properties that bear on what is read."""
+    found = ((str(each.tag).rpartition("}")[2], each) for each in properties.iterchildren(*_SETTINGS))
+    return {name: attribute(each, "fill" if name == "shd" else "val") for name, each in found}
+
+
+def _word_styles(package: Package) -> dict[str, dict[str, str]]:
+    """Each style's settings, with those that it inherits."""
+    own = {
+        attribute(style, "styleId"): {
+            name: value for part in (style, *style) for name, value in _settings(part).items()
+        }
+        for style in (package.xml("word/styles.xml") if "word/styles.xml" in package.names else ())
     }
-    if found.get("vanish", "0") not in ("0", "false", "off"):
+    styles = own
+    for _ in range(MAX_STYLE_DEPTH):
+        styles = {name: styles.get(each.get("basedOn", "?"), {}) | each for name, each in own.items()}
+    return styles
+
+
+def _word_tag(settings: dict[str, str], is_on_paper: bool, text: str) -> str | None:
+    """`is_on_paper` says that no shape, picture or cell can be behind the run."""
+    has_ground = "highlight" in settings or settings.get("shd", "").upper() not in ("", "AUTO", "FFFFFF")
+    is_white = settings.get("color", "").upper() == "FFFFFF" and is_on_paper and not has_ground
+    if is_white or settings.get("vanish", "0") not in ("0", "false", "off"):
         return "s"
-    return {"superscript": "sup", "subscript": "sub"}.get(found.get("vertAlign", ""))
+    # A power may also be set small and moved by so many half points, as converters from PDF do.
+    shift = re.fullmatch(r"-?(?:[4-9]|1[0-4])", settings.get("position", ""))
+    if shift and "sz" in settings and re.fullmatch(r"[-−+]?\d{1,2}", text):
+        return "sub" if shift[0][0] == "-" else "sup"
+    return {"superscript": "sup", "subscript": "sub"}.get(settings.get("vertAlign", ""))
 
 
 def _mark_opendocument(package: Package) -> None:

@@ -96,6 +96,12 @@ def part_name(base: str, link: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(link))).lstrip("/")
 
 
+def remove(element: Element) -> None:
+    """Take it out of its part."""
+    if (parent := element.getparent()) is not None:
+        parent.remove(element)
+
+
 def attribute(element: Element | None, name: str) -> str:
     """An attribute that has a namespace, which the strict and the transitional formats spell differently."""
     pairs = () if element is None else element.items()

@@ -12,9 +12,17 @@ from lxml import etree
 
 from quoth.formats.documents.deck import Slide, check_pages
 from quoth.formats.documents.html import html_blocks
-from quoth.formats.documents.layout import MARGIN_SHARE
+from quoth.formats.documents.layout import MARGIN_SHARE, Line, in_reading_order
 from quoth.formats.documents.office import converted, mark
-from quoth.formats.documents.package import DAMAGE, Element, Package, attribute, open_package, part_name
+from quoth.formats.documents.package import (
+    DAMAGE,
+    Element,
+    Package,
+    attribute,
+    open_package,
+    part_name,
+    remove,
+)
 from quoth.formats.documents.structure import SYMBOL_FONT
 from quoth.types.transcript import BlockKind
 
@@ -68,12 +76,13 @@ def _keep_what_is_shown(package: Package, warnings: list[str]) -> None:
             if slide.get("show") not in ("0", "false"):
                 _prune(shapes, *size)
                 _mark_runs(shapes)
+                _put_in_order(shapes)
                 shapes.insert(0, etree.fromstring(_MARKED_SLIDE % number)[0][0][0])
                 package.put(part, slide)
                 continue
             hidden += 1
         package.names.discard(part)
-        _remove(entry)
+        remove(entry)
     if damaged and damaged == len(entries):
         raise BadZipFile
     package.put(name, deck)
@@ -97,26 +106,38 @@ def _prune(shapes: Element, width: int, height: int) -> None:
         is_parked = height and (min(left + across, top + down) < 0 or left >= width or top >= height)
         is_hidden = about is not None and about.get("hidden") in ("1", "true")
         if is_parked or is_hidden or (role is not None and role.get("type") in _FURNITURE):
-            _remove(shape)
+            remove(shape)
         elif down and min(top + down, height - top) < MARGIN_SHARE * height:
             for text in shape.iterfind("{*}txBody/{*}p/{*}r/{*}t"):
                 text.text = (text.text or "") + _IN_MARGIN
 
 
+def _put_in_order(shapes: Element) -> None:
+    """A file lists shapes from the back to the front. Placeholders that were never moved keep their turn."""
+
+    def box(shape: Element) -> Line:
+        frame = shape.find(".//{*}xfrm")
+        if frame is None:
+            return Line("", 0, 0, 0, 0)
+        (left, top), (across, down) = (
+            _pair(frame.find("{*}off"), "x", "y"),
+            _pair(frame.find("{*}ext"), "cx", "cy"),
+        )
+        return Line("", left, top, left + across, top + down)
+
+    some = list(shapes.iterchildren(*_SHAPES, "{*}AlternateContent"))
+    shapes.extend([some[at] for at in in_reading_order(list(map(box, some)))])
+
+
 def _mark_runs(shapes: Element) -> None:
     for field in shapes.findall(".//{*}fld[@type='slidenum']"):
-        _remove(field)
+        remove(field)
     for run in shapes.iterfind(".//{*}p/{*}r"):
         if (properties := run.find("{*}rPr")) is not None and (text := run.find("{*}t")) is not None:
             if properties.find("{*}sym[@typeface='Symbol']") is not None:
                 text.text = (text.text or "").translate(SYMBOL_FONT)
             shift = re.match("-|[1-9]", properties.get("baseline", ""))
             mark(text, shift and ("sub" if shift[0] == "-" else "sup"))
-
-
-def _remove(element: Element) -> None:
-    if (parent := element.getparent()) is not None:
-        parent.remove(element)
 
 
 def _pair(element: Element | None, first: str, second: str) -> tuple[int, int]:

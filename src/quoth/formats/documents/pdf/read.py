@@ -26,7 +26,9 @@ PICTURE_SIDE, SCAN_SIDE = 1600, 2200
 # A wide page is a slide unless it usually has more characters than this. A full page of prose has 3,000.
 MAX_SLIDE_CHARACTERS = 1200
 # A page is a scan if pictures cover this share of it, and outside its margins it has at most a stamp's text.
-SCAN_SHARE, MAX_STAMP_CHARACTERS = 0.5, 150
+SCAN_SHARE, MAX_STAMP_CHARACTERS = 0.5, 400
+# Type of this share of a wide page's height is a slide's own, over a picture that is only its background.
+SLIDE_TYPE_SHARE = 0.03
 
 _PDFIUM = threading.Lock()
 """PDFium allows one caller at a time, even on different documents."""
@@ -90,11 +92,12 @@ def _pages(
                     if ocr:
                         progress.tracker("indexing", f"the scanned pages of {name}")(number, len(document))
                     seen = ocr(pixels_of(page, SCAN_SIDE)) if ocr else []
-                    # A title over a photograph is better as it was typed.
+                    # What was typed, or read by the scanner, is better than the same words read again.
                     if _length(seen) > 1.2 * _length(words):
                         words, rules = seen, []
                     elif not (ocr and words):
                         unread.append(number)
+                        words = [word for word in words if not word.in_margin]
         except pdfium.PdfiumError:
             damaged += 1
             continue
@@ -120,13 +123,15 @@ def _length(words: Sequence[Line]) -> int:
 def _is_scan(page: pdfium.PdfPage, words: Sequence[Line]) -> bool:
     if _length([word for word in words if not word.in_margin]) > MAX_STAMP_CHARACTERS:
         return False
+    width, height = page.get_size()
+    if width > height and any(word.height > SLIDE_TYPE_SHARE for word in words):
+        return False
     area = 0.0
     for picture in page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE]):
         while picture.container:  # Its own bounds are in the units of the form that holds it.
             picture = picture.container
         left, bottom, right, top = picture.get_bounds()
         area += (right - left) * (top - bottom)
-    width, height = page.get_size()
     # Without any text, what is drawn may be letters that were turned into outlines.
     return area > SCAN_SHARE * width * height or (
         not words and pdfium_c.FPDFPage_CountObjects(page.raw) > (0 if area else 20)

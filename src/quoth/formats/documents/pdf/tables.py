@@ -98,15 +98,17 @@ def _across(rows: list[list[Line]]) -> list[list[Line]]:
             if result and rows[at][0].top < result[-1][0].top
             else ()
         )
-        first = next((each for each in recent if _is_value_of(result[each], rows[at])), len(result))
+        first = next((each for each in recent if _is_paired(result[each], rows[at])), len(result))
         count = 0
         while (
             at + count < len(rows)
             and first + count < len(result)
-            and _is_value_of(result[first + count], rows[at + count])
+            and _is_paired(result[first + count], rows[at + count])
         ):
             count += 1
-        if count < 2:
+        pairs = zip(result[first : first + count], rows[at : at + count], strict=True)
+        numbered = sum(_is_value(label[:1]) or _is_value(value[:MAX_VALUE_WORDS]) for label, value in pairs)
+        if count < 2 or 2 * numbered <= count:
             result.append(rows[at])
             at += 1
             continue
@@ -116,11 +118,10 @@ def _across(rows: list[list[Line]]) -> list[list[Line]]:
     return result
 
 
-def _is_value_of(label: list[Line], value: list[Line]) -> bool:
+def _is_paired(label: list[Line], value: list[Line]) -> bool:
     is_beside = is_level(label[-1], value[0]) and label[-1].right < value[0].left
     is_short = len(label) <= 3 * MAX_VALUE_WORDS and len(value) <= 2 * MAX_VALUE_WORDS
-    has_number = _is_value(value[:MAX_VALUE_WORDS]) or _is_value(label[:1])
-    return is_beside and is_short and has_number and not is_marker(value[0].text)
+    return is_beside and is_short and not is_marker(value[0].text)
 
 
 def _merged(spans: Iterable[Span], gap: float) -> list[Span]:

@@ -50,7 +50,7 @@ _TEX_CODES = {
 }
 """TeX's bitmap fonts do not say which characters they draw, and use other codes for these."""
 _LINE_END_HYPHEN = "\x02"
-_WORD = re.compile(rf"[^\s{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
+_WORD = re.compile(rf"√|[^\s√{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
 
 
 class _Style(NamedTuple):
@@ -180,7 +180,11 @@ class PageText:
                     runs.append([])
                 runs[-1].append(at)
             for run, origin in zip(runs, origins, strict=True):
-                if shown := self._shown(range(run[0], run[-1] + 1), origin, follows_space=run is runs[0]):
+                if shown := self._shown(
+                    range(run[0], run[-1] + 1),
+                    origin,
+                    follows_space=run is runs[0] and not characters[word.start() - 1].strip(),
+                ):
                     yield shown
 
     def _shown(self, span: range, baseline: float, *, follows_space: bool) -> Run | None:

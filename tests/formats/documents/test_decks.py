@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
 import pytest
+from document_files import OFFICE, shown
+from lxml import etree
 from pptx import Presentation
 from pptx.util import Inches
 from recordings import halved
@@ -234,3 +236,45 @@ def test_damage_anywhere_gives_words_or_a_cause(course, name):
         except SourceError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
+
+
+def test_powerpoint_keeps_numbers_bullets_powers_and_equations(course):
+    drawing, maths = "http://schemas.openxmlformats.org/drawingml/2006/main", f"{OFFICE}/math"
+
+    def line(words, properties="", depth=0):
+        return f'<a:p><a:pPr lvl="{depth}">{properties}</a:pPr>{words}</a:p>'
+
+    def run(words, properties=""):
+        return f"<a:r><a:rPr {properties}/><a:t>{words}</a:t></a:r>"
+
+    half = f"""<a14:m xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main">
+    <m:oMath xmlns:m="{maths}"><m:f>
+    <m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath></a14:m>"""
+    number, letter = '<a:buAutoNum type="arabicPeriod" startAt="3"/>', '<a:buAutoNum type="alphaLcParenR"/>'
+    lines = [
+        line(run("Take ") + half, number),
+        line(run("Slowly"), letter, 1),
+        line(run("Add 10") + run("9", 'baseline="30000"') + run(" drops", 'strike="sngStrike"'), number),
+        line(run("Use CO") + run("2", 'baseline="-25000"') + run(" ice", 'strike="dblStrike"')),
+        line(run("That is all."), "<a:buNone/>"),
+    ]
+    deck = Presentation()
+    body = add_slide(deck, "Steps").placeholders[1].text_frame._txBody
+    body.extend(etree.fromstring(f'<all xmlns:a="{drawing}">{"".join(lines)}</all>'))
+    assert shown(saved(deck, course / "a.pptx")) == [
+        "# Steps",
+        r"3. Take $\frac{1}{2}$",
+        "  a) Slowly",
+        "4. Add 10⁹",
+        "- Use CO₂",
+        "That is all.",
+    ]
+
+
+def test_powerpoint_is_read_from_the_top_down_whatever_was_drawn_first(course):
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    for text, left, top in [("Then dry", 1, 4), ("First filter", 1, 2), ("Aside", 6, 3)]:
+        add_text(slide.shapes, text, left, top)
+    slide.shapes.title.text = "Steps"
+    assert shown(saved(deck, course / "a.pptx")) == ["# Steps", "First filter", "Then dry", "Aside"]
