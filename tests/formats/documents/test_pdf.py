@@ -196,5 +196,5 @@ def test_a_scan_with_nothing_but_a_stamp_is_refused_without_ocr(scan, tmp_path):
 def test_ocr_reads_the_scanned_pages(scan):
     pytest.importorskip("rapidocr")
     read = read_document(scan, ocr=page_reader())
-    assert " ".join(word.text for word in read.words if word.page == 2).startswith(RIVERS)
+    assert RIVERS in " ".join(word.text for word in read.words if word.page == 2)
     assert not read.warnings

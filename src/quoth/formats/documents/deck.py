@@ -106,7 +106,10 @@ def _without_build_ups(slides: Sequence[Slide]) -> list[Slide]:
 
 
 def _is_completed(earlier: Slide, later: Slide) -> bool:
-    shown = sorted(likeness(block.text) for block in later.blocks)
+    body = [block for block in earlier.blocks if block.is_heading or not block.in_margin]
+    shown = sorted(
+        likeness(block.text) for block in later.blocks if not (body and block.in_margin) or block.is_heading
+    ) or [""]
 
     def stays(block: Block) -> bool:
         text = likeness(block.text)
@@ -114,7 +117,6 @@ def _is_completed(earlier: Slide, later: Slide) -> bool:
         # A bullet can also be uncovered a line at a time.
         return nearest == text if block.is_heading else nearest.startswith(text)
 
-    body = [block for block in earlier.blocks if block.is_heading or not block.in_margin]
     return all(map(stays, body or earlier.blocks))
 
 

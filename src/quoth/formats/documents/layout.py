@@ -91,7 +91,8 @@ def joined_across(pieces: Iterable[Line]) -> list[Line]:
     """Words, in the order in which they are read, as lines."""
     runs: list[list[Line]] = []
     for piece in pieces:
-        if runs and _is_beside(runs[-1][-1], piece):
+        # A second bullet in a row begins another list.
+        if runs and _is_beside(runs[-1][-1], piece) and not piece.text == runs[-1][0].text == "•":
             runs[-1].append(piece)
         else:
             runs.append([piece])
@@ -133,8 +134,12 @@ def in_columns(lines: Sequence[Line]) -> list[Line]:
     """Two columns that come line by line, as a scan's do, one after the other."""
     middle = (min(line.left for line in lines) + max(line.right for line in lines)) / 2 if lines else 0
     sides = [(line.left > middle) - (line.right < middle) for line in lines]
-    long = [side for line, side in zip(lines, sides, strict=True) if len(line.text) > PROSE_CHARACTERS / 2]
-    if min(long.count(-1), long.count(1)) < max(len(long) / 4, 2):
+    long = sum(len(line.text) > PROSE_CHARACTERS / 2 for line in lines)
+    pairs = sum(
+        (side, next_side) == (-1, 1) and min(len(one.text), len(other.text)) > PROSE_CHARACTERS / 2
+        for (one, side), (other, next_side) in pairwise(zip(lines, sides, strict=True))
+    )
+    if pairs < max(long / 5, 2):
         return list(lines)
     # A line across both columns keeps its place.
     bands = groupby(zip(lines, sides, strict=True), lambda pair: not pair[1])
@@ -264,6 +269,9 @@ def _runs_on_in_slide(group: list[Line], line: Line, widest: float) -> bool:
     above, end = group[-1], reach(group[-1], line)
     if UNFINISHED.search(above.text):
         return True
+    # A point under another, whose bullet is a picture.
+    if line.left > above.left + line.height and line.height < 0.95 * above.height and not _hangs(group, line):
+        return False
     if end < max(each.right for each in [*group[-NEARBY_LINES:], line]):
         return False
     is_full = len(above.text) >= PROSE_CHARACTERS and end - above.left > FULL_LINE_SHARE * widest

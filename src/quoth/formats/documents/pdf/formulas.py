@@ -69,9 +69,8 @@ def _under_root(sign: Line, following: Sequence[Run], bars: Bars) -> list[Run]:
     near = bars.between(sign.top - sign.height, sign.bottom + 2 * sign.height)
     if not (roof := next((bar for bar in near if abs(bar.left - sign.right) < SLACK), None)):
         return []
-    floor = next(
-        (bar.top for bar in near if bar.top > roof.top and bar.left < sign.left + SLACK < bar.right), 1
-    )
+    below = (bar.top for bar in near if bar.top > roof.top and bar.left < sign.left + SLACK < bar.right)
+    floor = next(below, roof.top + 2 * sign.height)
     room = roof._replace(bottom=floor)
     return list(takewhile(lambda run: room.holds(run.line), following))
 

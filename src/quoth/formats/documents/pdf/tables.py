@@ -261,6 +261,9 @@ def _aligned(rows: list[list[Line]], columns: list[Span]) -> list[Block]:
         return []
     if all(word.is_code for row in rows for word in row):
         return []
+    is_numbered = all([word.text for word in row[0]] == [str(at)] for at, row in enumerate(grid, 1))
+    if is_numbered and len(columns) == 2 and starts[0] - columns[0][1] < COLUMN_GAP * rows[0][0].height:
+        return []
     values = sum(any(_is_value(cell) for cell in row) for row in grid)
     is_terse = median(len(cell) for row in grid for cell in row) <= MAX_VALUE_WORDS
     is_bold = all(word.is_stressed for cell in grid[0] for word in cell)
