@@ -13,6 +13,10 @@ SEARCHED_SIDE = 1280
 MAX_LINES = 800
 # A line's box depends on the letters in it, so lines within this ratio of the usual height are of one size.
 SAME_SIZE_RATIO = 1.35
+# Small print is read wider than it is, or a double "l" comes out single.
+WIDENING = 1.2
+# In degrees: how far askew a page may have lain, and how finely that is measured.
+MAX_SKEW, SKEW_STEP = 5.0, 0.25
 
 
 def page_reader() -> PageReader | None:
@@ -24,8 +28,9 @@ def _read_page(image: Any) -> list[Line]:
     from quoth.models.runtime import workers
     from quoth.ocr.text import text_models
 
+    image = _straightened(image)
     boxes = text_models().find(image, SEARCHED_SIDE / max(image.shape[:2]))[:MAX_LINES]
-    texts = map(tidy, workers().map(text_models().read, [box.of(image) for box in boxes]))
+    texts = map(tidy, workers().map(lambda box: text_models().read(box.of(image), WIDENING), boxes))
     lines = [Line(text, *box.in_heights(image)) for text, box in zip(texts, boxes, strict=True) if text]
     usual = median([line.height for line in lines] or [0])
     return in_rows(
@@ -34,3 +39,19 @@ def _read_page(image: Any) -> list[Line]:
         else line
         for line in lines
     )
+
+
+def _straightened(image: Any) -> Any:
+    """Turned by the angle at which its rows of ink and of paper differ most."""
+    import cv2
+    import numpy as np
+
+    def turned(picture: Any, angle: float) -> Any:
+        height, width = picture.shape[:2]
+        turn = cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1)
+        return cv2.warpAffine(picture, turn, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+    small = cv2.resize(image[..., 1], None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA)
+    angles = sorted(np.arange(-MAX_SKEW, MAX_SKEW + SKEW_STEP, SKEW_STEP).tolist(), key=abs)
+    best = max(angles, key=lambda angle: float(np.diff(turned(small, angle).mean(axis=1)).var()))
+    return turned(image, best) if best else image

@@ -23,7 +23,7 @@ SIDE_STEP, LINE_PIXELS = 32, 48
 PIXEL_SCORE, CORE_SCORE, REGROWTH = 0.3, 0.5, 1.6
 # The mean probability of a line's characters. Print scores above 0.95, and shapes taken for text far less.
 LEGIBLE = 0.85
-# Lines are read narrower than they are: as accurately, for less time.
+# A slide's lines are read narrower than they are: as accurately, for less time.
 NARROWING = 0.8
 
 Image = NDArray[Any]
@@ -69,9 +69,9 @@ class TextModels:
                 )
         return [box for box in boxes if box.of(image).size]
 
-    def read(self, line: Image) -> str:
+    def read(self, line: Image, narrowing: float = NARROWING) -> str:
         """Empty if it is not legible."""
-        width = max(round(NARROWING * LINE_PIXELS * line.shape[1] / line.shape[0]), LINE_PIXELS)
+        width = max(round(narrowing * LINE_PIXELS * line.shape[1] / line.shape[0]), LINE_PIXELS)
         scores = self._reader(x=_input(line, [width, LINE_PIXELS]))[0][0]
         best = scores.argmax(axis=1)
         emitted = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))

@@ -167,9 +167,11 @@ def test_a_ruled_table_goes_on_overleaf_under_one_header(tmp_path):
 
 @pytest.fixture
 def scan(paper, tmp_path):
-    """A typed page, and a scanned one with a stamp in real text."""
+    """A typed page, and one that was scanned askew, with a stamp in real text."""
     paper.write(200, *textwrap.wrap(RIVERS, 80))
-    picture = ImageReader(pypdfium2.PdfDocument(paper.saved())[0].render(2).to_pil())
+    picture = ImageReader(
+        pypdfium2.PdfDocument(paper.saved())[0].render(2).to_pil().rotate(2, fillcolor="white")
+    )
     copy = Paper(tmp_path / "scan.pdf")
     copy.write(200, *textwrap.wrap(DELTAS, 80))
     copy.showPage()
