@@ -47,6 +47,11 @@ def test_a_cell_stays_as_it_is_written(tmp_path, header, cells):
             ["2027-03-04T23:59:00-05:00", "4 March 2027 at 5pm CET"],
             ["2027-03-04 23:59", "2027-03-04 17:00"],
         ),
+        (
+            "Date",
+            ["1/9/26", "8/9/26", "6/10/26", "3/11/26", "1/12/26"],
+            ["2026-09-01", "2026-09-08", "2026-10-06", "2026-11-03", "2026-12-01"],
+        ),
         ("Time", ["08:00 EST"], ["08:00"]),
         ("Start", ["9:00", "12:30", "2:00"], ["09:00", "12:30", "14:00"]),
         ("Start", ["2:00", "9:00", "14:00"], ["02:00", "09:00", "14:00"]),
@@ -78,7 +83,15 @@ def test_a_range_of_times_is_kept_and_gains_a_start_and_an_end(tmp_path, text, s
 
 @pytest.mark.parametrize(
     "text",
-    ["Mar 1-5", "1–5 March 2027", "March 1 - March 5, 2027", "1.-5.3.2027", "2027-03-01 to 2027-03-05"],
+    [
+        "Mar 1-5",
+        "Mar 01-05",
+        "Mar 1 & 5",
+        "1–5 March 2027",
+        "March 1 - March 5, 2027",
+        "1.-5.3.2027",
+        "2027-03-01 to 2027-03-05",
+    ],
 )
 def test_a_range_of_dates_gains_a_first_and_a_last_day(tmp_path, text):
     columns = column(tmp_path, "Dates", [text], "spring 2027.csv")[1]

@@ -80,6 +80,22 @@ RESHAPED = {
         "Time,Room A,Room B / 09:00,Art,Law / 10:00,,Latin",
         "Room,Time,Class / Room A,09:00,Art / Room B,09:00,Law / Room B,10:00,Latin",
     ),
+    "groups across": (
+        "Time,CS-A,CS-B / 09:00,Art,Law",
+        "Group or room,Time,Class / CS-A,09:00,Art / CS-B,09:00,Law",
+    ),
+    "initials across, and a column among them": (
+        "Week,M,W,F,Due / 1,Art,,Law,Essay",
+        "Week,Day,Class,Due / 1,Monday,Art,Essay / 1,Friday,Law,Essay",
+    ),
+    "a row of tutors under each day, and lunch": (
+        "Day,9:00,10:00,Lunch,14:00 / Mon,Art,,L,Law / ,Ada,,U,Ben / Tue,,Law,N, / ,,Cy,C,",
+        "Day,Time,Class,Details / Mon,09:00,Art,Ada / Mon,14:00,Law,Ben / Tue,10:00,Law,Cy",
+    ),
+    "dates as headings": (
+        "Date,Talk / Day 1: 4 March 2027 / ,Art / ,Law / Day 2: 5 March 2027 / ,Latin",
+        "Date,Talk / 2027-03-04,Art / 2027-03-04,Law / 2027-03-05,Latin",
+    ),
     "office hours": (
         "Tutor,Mon,Tue,Wed / Ada,9-10,10-11,2-3 / Ben,,3-4,",
         "Tutor,Day,Time,Start,End / Ada,Mon,9-10,09:00,10:00 / Ada,Tue,10-11,10:00,11:00 "
@@ -106,6 +122,7 @@ RESHAPED = {
     "no header": ("2027-03-01,Art / 2027-03-02,Law", "Column 1,Column 2 / 2027-03-01,Art / 2027-03-02,Law"),
 }
 PLAIN = [
+    "Part,Room,Topic / A,B1,Rocks / B,B2,Seas / C,B3,Ice / ,,Talks by the class on what they found",
     "Session,Topic / 1,Rocks / 2,Soils / ,Field trip / 3,Seas / 4,Ice",
     "Task,Date,Points / Essay,2027-03-01,5 / Poster,, / Quiz,2027-04-01,2 / Talk,,",
     "Film,Year / Alien,1979 / Total Recall,1990 / Up,2009",
@@ -181,6 +198,12 @@ def test_a_documents_tables_are_read_alike_and_never_refused(tmp_path):
         "Week,Date,Topic / 1,01/02/2027,Rocks / 1,03/02/2027,Soils / 2,08/02/2027,Seas / 2,10/02/2027,Ice"
     ]
     assert "01/02/2027 is ambiguous" in workbook.warnings[0]
+
+
+def test_a_documents_term_gives_its_dates_their_year(tmp_path):
+    grid = Grid("Plan", ("Date", "Topic"), (("Mar 3", "Rocks"), ("Mar 10", "Seas")), None, range(0))
+    [sheet] = read_grids(csv_file(tmp_path, "", "s.md"), [grid], "Geology 1010, Spring 2023").sheets
+    assert sheet.cells[0] == ["2023-03-03", "2023-03-10"]
 
 
 CELLS = ["", "", "", "Mon", "Tue", "Friday", "9-10", "10-11", "2:00", "Week 1", "Week 2", "Jan 4", "Feb 29"]

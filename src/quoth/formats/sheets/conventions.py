@@ -14,6 +14,9 @@ from quoth.formats.sheets.years import find_years
 from quoth.language.weekdays import weekday_number
 from quoth.types.sheet import CellType, Sheet
 
+MIN_ORDERED_DATES = 5
+"""Five dates fall in order by chance once in 120 times."""
+
 
 def typed_sheets(path: Path, tables: Sequence[RawTable], *, refuse: bool) -> tuple[Sheet, ...]:
     """The tables with typed cells.
@@ -43,16 +46,26 @@ def _settle(table: RawTable, column: TypedColumn, elsewhere: set[int]) -> str | 
     readings = column.readings.items()
     unclear = next((t for t, r in readings if r.first != r.second and None not in (r.first, r.second)), None)
     demanded = column.conventions() or elsewhere
+    reason = ""
+    if unclear is not None and not demanded and column.type is CellType.DATE:
+        demanded, reason = _in_order(column), ", as only then are its dates in order"
     is_usual = column.type is CellType.NUMBER and table.decimal_mark and not demanded
     if unclear is None or len(demanded) == 1 or is_usual:
         column.settle(convention := min(demanded, default=0))
         if unclear is not None and column.type is CellType.DATE:
-            table.account.append(f"{column.raw.header} has the {('day', 'month')[convention]} first")
+            table.account.append(f"{column.raw.header} has the {('day', 'month')[convention]} first{reason}")
         return None
     found = column.readings[unclear]
     either = f"{found.first} or {found.second}".replace(f"{NO_YEAR}-", "")
     fix = "write dates as 2027-03-17" if column.type is CellType.DATE else "drop the thousands separators"
     return f"{column.raw.header}: {unclear} is ambiguous, as it could be {either}; {fix}"
+
+
+def _in_order(column: TypedColumn) -> set[int]:
+    """The conventions under which a column's dates run forwards, if they are too many to do so by chance."""
+    readings = list(column.readings.values())
+    both = [str(r.first) for r in readings], [str(r.second) for r in readings]
+    return {n for n, days in enumerate(both) if len(days) >= MIN_ORDERED_DATES and days == sorted(days)}
 
 
 def _dates(column: TypedColumn) -> list[date]:
@@ -84,7 +97,13 @@ def _add_years(path: Path, table: RawTable, columns: Sequence[TypedColumn], know
                 if weekday is None and weekdays and column is columns[0]:
                     weekday = weekday_number(str(weekdays[row]))
                 days.append((date.fromisoformat(value[:10]), weekday))
-    titles = [*reversed(table.titles), *(column.raw.header for column in columns), table.name, path.stem]
+    titles = [
+        *reversed(table.titles),
+        *(column.raw.header for column in columns),
+        table.name,
+        table.term,
+        path.stem,
+    ]
     years = find_years(days, known, titles, date.fromtimestamp(path.stat().st_mtime))
     for column in columns:
         column.year_assumed = years.is_assumed

@@ -55,10 +55,14 @@ def find_regions(grid: Sequence[Row]) -> list[Region]:
     return regions
 
 
-def is_header(row: Row) -> bool:
-    """Whether a row could name columns: its cells are short, and none is a value or a label."""
+def has_header(rows: Sequence[Row], *, is_marked: bool) -> bool:
+    """Whether a document's table has a header: a row that is marked as one, or looks like one."""
+    row, *below = rows[1:] if len(rows) > 1 and filled(rows[0]) == 1 else rows
+    if not below or not (is_marked or (len(below) > 1 and (len(row) > 2 or _heads_values(row, below)))):
+        return False
     texts = [str(cell) for cell in row]
-    is_brief = all(len(text) <= MAX_HEADER_CHARACTERS for text in texts) and not texts[0].endswith(":")
+    is_label = texts[0].endswith(":") and all(str(other[0]).endswith(":") for other in below[:1])
+    is_brief = all(len(text) <= MAX_HEADER_CHARACTERS for text in texts) and not is_label
     return bool(_axis(row)) or (is_brief and _is_names([text for text in texts if text != "#"]))
 
 
@@ -172,6 +176,8 @@ def _next_header(grid: Sequence[Row], gap: int, region: Region) -> int | None:
     is_titled = start != ahead[0]
     if _heads_values(row, below):
         return start if is_titled or repeats_a_name or before != after else None
+    before |= {0} if period_header(at(other, 0) for other in region.body[-SAMPLE_ROWS:]) else set()
+    after |= {0} if period_header(other[0] for other in (row, *below)) else set()
     is_whole = "" not in row and all(len(other) <= len(row) for other in below)
     is_other = bool(before) and all(
         at(other, n) != "" for other in (row, below[0]) for n in before if n < len(row)

@@ -13,6 +13,7 @@ from quoth.language.weekdays import weekday_number
 MAX_SLOT_HOURS = 5
 """A longer range, such as `10-19`, is more likely one of ages or marks."""
 
+_NUMBERED_DAY = re.compile(r"day \d{1,2}[\s:,(–-]+(.+?)\)?", re.IGNORECASE)
 _WEEK = re.compile(r"(?:week|wk|woche|settimana|semana)\.? ?(\d{1,2})\b[\s:,.(–-]*(.*?)\)?", re.IGNORECASE)
 
 
@@ -23,6 +24,8 @@ def period(text: str) -> tuple[str, str, str] | None:
     >>> period("Monday lecture"), period("Week 3")
     (('Day', 'Monday', 'lecture'), ('Week', '3', ''))
     """
+    if numbered := _NUMBERED_DAY.fullmatch(text):
+        return period(numbered[1])
     if weekday_number(text) is not None:
         return "Day", text, ""
     if read_date(text, expected="/" in text):

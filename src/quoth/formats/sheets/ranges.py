@@ -20,7 +20,7 @@ _CLOCK = r"(\d{1,2})(?:[:.h]?(\d\d))?(?::00)?\s*(?:([ap])\.? ?m?\b\.?|(uhr|h|hrs
 _TIME_RANGE = re.compile(rf"(?<![\d:./-]){_CLOCK}{_TO}{_CLOCK}{ZONE}(?![\w:/-])", re.IGNORECASE)
 _MILITARY = re.compile(rf"(?:0?\d[0-5][05]|1[0-7][0-5][05]|(?:1[89]|2[01])[03]0){_TO}\d\d?[0-5][05]\b")
 """`0900-1030`, and not the years 1905-1911."""
-_DATE_RANGE = re.compile(_TO, re.IGNORECASE)
+_DATE_RANGE = re.compile(rf"{_TO}| ?& ?| and |, |(?<=\d) ?/ ?(?=\d\d?$|[A-Z])", re.IGNORECASE)
 _DAY_NUMBER = re.compile(r"(\d{1,2})(?:st|nd|rd|th|\.)?")
 _YEAR_AT_END = re.compile(r"(?:,? |/|(?<=\.))\d{4}$")
 
@@ -75,7 +75,7 @@ def uses_all_day_clock(texts: Iterable[str]) -> bool:
 
 
 def date_range(text: str, *, expected: bool) -> tuple[str, str] | None:
-    """The first and the last day, each with the month and year that only the other had."""
+    """The two ends of a range or a pair of days, each with the month and year that only the other had."""
     for mark in _DATE_RANGE.finditer(text):
         first, last = text[: mark.start()], text[mark.end() :]
         year = found[0] if (found := _YEAR_AT_END.search(last)) else ""

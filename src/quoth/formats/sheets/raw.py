@@ -49,6 +49,8 @@ class RawTable:
     columns: list[RawColumn]
     titles: list[str] = field(default_factory=list)
     """The lines above its header."""
+    term: str = ""
+    """Such as `Spring 2027`, if its document names one."""
     decimal_mark: str | None = "."
     """How to read `1.234` and `1,234` if no other number settles it; None where either is as likely."""
     account: list[str] = field(default_factory=list)

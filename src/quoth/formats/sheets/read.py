@@ -1,5 +1,6 @@
 """Any table file, or the tables of a document, to typed sheets."""
 
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -16,6 +17,8 @@ WORKBOOK_SUFFIXES = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 DATABASE_SUFFIXES = frozenset({".sqlite", ".sqlite3", ".db"})
 CALENDAR_SUFFIXES = frozenset({".ics"})
 SHEET_SUFFIXES = DELIMITED_SUFFIXES | WORKBOOK_SUFFIXES | DATABASE_SUFFIXES | CALENDAR_SUFFIXES
+
+_TERM = re.compile(r"(spring|summer|fall|autumn|winter|semest\w+|term|quarter)\W{1,3}20\d\d([-/]\d+)?", re.I)
 
 
 def read_sheets(path: Path, encoding: str | None = None) -> Workbook:
@@ -44,10 +47,11 @@ def read_sheets(path: Path, encoding: str | None = None) -> Workbook:
     return _workbook(path, tables, warnings, refuse=True)
 
 
-def read_grids(path: Path, grids: Iterable[Grid]) -> Workbook:
+def read_grids(path: Path, grids: Iterable[Grid], opening: str = "") -> Workbook:
     """The tables of the document at `path`, read as a spreadsheet's are. There may be none.
 
     A table that only lays out a page, or pairs labels with values, is left to the document's own words.
+    The document's `opening` words may name the term, and so the year of dates that have none.
     """
     from quoth.formats.sheets.reshape import document_tables
 
@@ -60,7 +64,10 @@ def read_grids(path: Path, grids: Iterable[Grid]) -> Workbook:
         for grid in grids
         if max(map(len, grid.rows), default=0) in range(2, MAX_COLUMNS + 1)
     ]
-    return _workbook(path, document_tables(named, path.stem), [], refuse=False)
+    tables = document_tables(named, path.stem)
+    for table in tables:
+        table.term = found[0] if (found := _TERM.search(opening)) else ""
+    return _workbook(path, tables, [], refuse=False)
 
 
 def _workbook(path: Path, tables: Sequence[RawTable], warnings: list[str], *, refuse: bool) -> Workbook:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from quoth.formats.sheets.layout import Region, distinct_names, find_regions, is_header
+from quoth.formats.sheets.layout import Region, distinct_names, find_regions, has_header
 from quoth.formats.sheets.markup import strip_markup, without_markup
 from quoth.formats.sheets.periods import period
 from quoth.formats.sheets.raw import RawColumn, RawTable, Row
@@ -43,10 +43,10 @@ def plain_tables(name: str, grid: Sequence[Row]) -> list[RawTable]:
 def document_tables(grids: Iterable[tuple[str, Sequence[Row], bool]], name: str) -> list[RawTable]:
     """The tables among grids, each given with its heading and whether its first row is marked as a header."""
     runs: list[tuple[str, list[Row]]] = []
-    for title, grid, has_header in grids:
+    for title, grid, is_marked in grids:
         rows = [row for row in grid if row]
         width = max(map(len, rows), default=0)
-        is_named = bool(rows) and (has_header or (width > 2 and len(rows) > 2)) and is_header(rows[0])
+        is_named = bool(rows) and has_header(rows, is_marked=is_marked)
         follows = bool(runs) and runs[-1][0] == title and max(map(len, runs[-1][1])) == width
         if follows and (not is_named or rows[0] == runs[-1][1][0]):  # It goes on over the page.
             runs[-1][1].extend(rows)
@@ -113,7 +113,10 @@ def _labels(titles: Sequence[str]) -> tuple[str, list[str]]:
 
 
 def _add_labels(table: RawTable, header: str, cells: list[str], origin: str) -> None:
-    if header == "Section" or header not in table.headers:
+    if header in table.headers and not any((own := table.columns[table.headers.index(header)]).cells):
+        own.cells = cells
+        table.account.append(f"{header} is taken from {origin}")
+    elif header == "Section" or header not in table.headers:
         table.columns.insert(0, RawColumn("Heading" if header in table.headers else header, cells))
         table.account.append(f"{table.headers[0]} is taken from {origin}")
 

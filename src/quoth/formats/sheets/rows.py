@@ -56,9 +56,9 @@ def _is_note(row: Row, width: int) -> bool:
     first = written(next(cell for cell in row if cell != ""))
     if _AVERAGE.fullmatch(first):
         return filled(row) > 1 and all(is_value(cell) for cell in row if cell not in ("", first))
-    return filled(row) == 1 < width and bool(
-        _PAGE_NOTE.match(first) or (width > 2 and len(first.split()) > 5)
-    )
+    # A line with a figure, such as the exam's date, is worth more as a row than it harms.
+    is_prose = row[0] != "" and len(first.split()) > 5 and not re.search(r"\d", first)
+    return filled(row) == 1 < width and bool(_PAGE_NOTE.match(first) or (width > 2 and is_prose))
 
 
 def _is_total(row: Row, is_labelled: bool, above: Sequence[Row], since: int) -> bool:
@@ -183,13 +183,14 @@ def _filled_down(table: RawTable, column: RawColumn, outer: RawColumn | None) ->
     continued = sum(b > a + 1 for a, b in pairwise([*starts, len(cells)]))
     is_habit = 2 * continued >= len(starts) and (continued > 1 or names_groups or is_period)
     if not is_habit and not (names_groups or (is_period and continued > 1)):
-        if outer is None:
+        if outer is None and column.header and continued > 1:
             table.account.append(f"{column.header} is not filled down, as most rows have their own")
         return cells
     result, value = list(cells), ""
     for n, cell in enumerate(cells):
         if cell != "" or n in bounds or isinstance(cell, Withheld):
             value = cell
-        elif is_habit or not any(_BREAK.search(str(other.cells[n])) for other in table.columns):
+        # Where gaps are the exception, a holiday or a last row such as the exam is in no group.
+        elif is_habit or (n < starts[-1] and not any(_BREAK.search(str(c.cells[n])) for c in table.columns)):
             result[n] = value
     return cells if result == list(cells) else result

@@ -173,6 +173,8 @@ def _days(text: str, expected: bool) -> tuple[str | None, str | None]:
         # Nobody who writes dates with dots puts the month first.
         return day_first, day_first if mark == "." else _day(last, first, middle)
     if (named := _NAMED_DATE.fullmatch(text)) and (month := month_number(named["month"] or named["lead"])):
+        if named["lead"] and " " in text and len(named["year"] or "") == 2:
+            return None, None  # "Jan 14-18" is five days, and not one in 2018.
         return (_day(named["year"] or NO_YEAR, str(month), named["day"] or named["trail"]),) * 2
     return None, None
 

@@ -3,18 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
+from quoth.formats.sheets.layout import distinct_names
 from quoth.formats.sheets.periods import is_value, period, period_header
 from quoth.formats.sheets.ranges import time_range
 from quoth.formats.sheets.raw import RawColumn, RawTable, Spanned
 from quoth.formats.sheets.spellings import read_number, written
 
 SAMPLE_CELLS = 50
+MAX_ROWS_A_SLOT = 3
 MAX_PAUSE_MINUTES = 20
 """Between two slots that one merged cell covers."""
 
-_PLACE = re.compile(r"(room|hall|lab|track|group|section|raum|gruppe|aula|sala|gruppo|grupo) \S{1,8}", re.I)
+_PLACE = re.compile(
+    r"(?i:(room|hall|lab|track|group|section|raum|gruppe|aula|sala|gruppo|grupo)) [A-Z\d][A-Z\d.-]{0,7}"
+    r"|[A-Z]{1,5}(?:-\d{0,3}[A-Z]?|[- ]?\d{2,4}[A-Z]?)"
+)
+_PAUSE = re.compile(r"(lunch|tea|coffee|short)? ?(break|recess|pause)?(?<=\w)", re.IGNORECASE)
+_INITIALS = re.compile(r",(M,)(Tu?,)?(W,)(Th?,|R,)?(F,)")
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
 _TICK = re.compile(r"\W*|[xynpa]|yes|no|true|false|present|absent", re.IGNORECASE)
 _NOTHING = re.compile(r"[\W_]*")
 
@@ -25,26 +34,35 @@ Record = dict[str, Any]
 
 def unpivot(table: RawTable, header_parts: Sequence[Sequence[str]]) -> None:
     """If the table is such a timetable, give it a row for each cell that is not empty."""
-    slots = _slots(table, header_parts)
+    slots = _slots(table, _spelt_out(header_parts))
     across = sorted(n for fields in slots.values() for n in fields.values())
     sample = [written(cell) for n in across for cell in table.columns[n].cells[:SAMPLE_CELLS] if cell != ""]
     # Numbers and ticks under days are a register or a tally, whose columns are asked about by name.
     if len(slots) < 2 or 2 * sum(bool(read_number(t) or _TICK.fullmatch(t)) for t in sample) >= len(sample):
         return
-    down = {_down_header(column): column for column in table.columns[: across[0]]}
-    beside = {column.header: column for column in table.columns[across[-1] + 1 :]}
+    down = _down(table.columns[: across[0]])
+    others = [column for n, column in enumerate(table.columns) if n > across[0] and n not in across]
+    kept = [column for column in others if not _is_pause(column)]
+    beside = dict(zip(distinct_names([column.header for column in kept]), kept, strict=True))
     kinds = list(dict.fromkeys(kind for slot in slots for kind, _ in slot))
-    entry = "Time" if 2 * sum(map(is_value, sample)) > len(sample) else "Class"
+    entry = period_header(sample) or ("Time" if 2 * sum(map(is_value, sample)) > len(sample) else "Class")
     names = [name or entry for name in dict.fromkeys(name for fields in slots.values() for name in fields)]
     headers = [*kinds, *down] if "Time" in down and len(down) == 1 else [*down, *kinds]
     headers += [*names, *beside]
-    if len(set(headers)) < len(headers) or len(down) + len(beside) < len(table.columns[: across[0]]):
+    if len(set(headers)) < len(headers) or len(down) < across[0]:
         return
+    is_simple = names == ["Class"] and not beside
+    if is_simple and (details := _fold_details([table.columns[n] for n in across], list(down.values()))):
+        headers.append("Details")
+        for fields, cells in zip(slots.values(), details, strict=True):
+            fields["Details"] = len(table.columns)
+            table.columns.append(RawColumn("Details", cells))
+        table.account.append("The rows under each class are its Details")
     records = _joined(_records(table, slots, down, beside, entry))
     if headers[0] in kinds:
         order = {slot: n for n, slot in enumerate(slots)}
         records.sort(key=lambda record: order.get(record["\0slot"], 0))
-    table.left_out(across[-1] - across[0] + 1 - len(across), "column", "between the slots")
+    table.left_out(len(others) - len(beside), "column", "with no class in it")
     table.columns = [RawColumn(header, [record.get(header, "") for record in records]) for header in headers]
     table.account.append(f"{' and '.join(kinds)} ran across the top; each filled slot is a row")
 
@@ -72,18 +90,63 @@ def _slots(table: RawTable, header_parts: Sequence[Sequence[str]]) -> dict[Slot,
         }  # "Period 1" adds nothing.
     elif any(count == 1 for count in names.values()):
         return {}
+    return slots or _places(table)
+
+
+def _places(table: RawTable) -> dict[Slot, dict[str, int]]:
+    """Rooms or groups across the top, where the hours run down."""
     places = {n: place for n, header in enumerate(table.headers) if (place := _PLACE.fullmatch(header))}
-    if not slots and len({place[1].lower() for place in places.values()}) == 1:
-        keys = table.columns[: min(places)]
-        if any(period_header(column.cells[:SAMPLE_CELLS]) in ("Time", "Day") for column in keys):
-            return {((place[1].capitalize(), place[0]),): {"": n} for n, place in places.items()}
-    return slots
+    kinds = {(place[1] or "group or room").capitalize() for place in places.values()}
+    keys = table.columns[: min(places, default=0)]
+    if len(kinds) != 1 or "Time" not in (period_header(column.cells[:SAMPLE_CELLS]) for column in keys):
+        return {}
+    return {((min(kinds), place[0]),): {"": n} for n, place in places.items()}
 
 
-def _down_header(column: RawColumn) -> str:
-    """The corner of a timetable is often empty, or names both of its sides."""
-    kind = period_header(column.cells[:SAMPLE_CELLS])
-    return kind if kind in ("Day", "Time") or (kind and not column.header) else column.header
+def _is_pause(column: RawColumn) -> bool:
+    """Whether it is empty, or says no more than LUNCH, perhaps a letter to a row."""
+    letters = "".join(map(str, dict.fromkeys(column.cells)))
+    return not letters or any(_PAUSE.fullmatch(text) for text in (column.header, letters))
+
+
+def _spelt_out(header_parts: Sequence[Sequence[str]]) -> Sequence[Sequence[str]]:
+    """With the days' names in place of a run of initials such as M, T, W, R, F."""
+    headers = ",".join(" ".join(parts).replace(",", "") for parts in header_parts)
+    if not (run := _INITIALS.search(f",{headers},")):
+        return header_parts
+    days = [(day,) for day, initial in zip(_DAYS, run.groups(), strict=True) if initial]
+    first = run.string[: run.start()].count(",")
+    return [*header_parts[:first], *days, *header_parts[first + len(days) :]]
+
+
+def _down(columns: Sequence[RawColumn]) -> dict[str, RawColumn]:
+    """The columns at the left, by header. A timetable's corner is often empty, or names both of its sides."""
+    kinds = [period_header(column.cells[:SAMPLE_CELLS]) for column in columns]
+    named: dict[str, RawColumn] = {}
+    for kind, column in zip(kinds, columns, strict=True):
+        is_clearer = kinds.count(kind) == 1 and (kind in ("Day", "Time") or not column.header)
+        named[kind if kind and is_clearer else column.header or f"Column {len(named) + 1}"] = column
+    return named
+
+
+def _fold_details(columns: Sequence[RawColumn], down: Sequence[RawColumn]) -> list[list[str]] | None:
+    """Where each day has two or three rows, as for subject, teacher and room: what the later ones say.
+
+    The columns lose those rows, and the details of each of them are returned.
+    """
+    keys = zip(*(column.cells for column in down), strict=True)
+    size, *others = {len(list(rows)) for _, rows in groupby(keys)} or {1}
+    firsts = {cell for column in columns for cell in column.cells[::size]}
+    later = {cell for column in columns for n, cell in enumerate(column.cells) if n % size} - {""}
+    if others or size > MAX_ROWS_A_SLOT or not later or not firsts.isdisjoint(later):
+        return None
+    starts = range(0, len(columns[0].cells), size)
+    details = [
+        ["; ".join(filter(None, map(written, c.cells[n + 1 : n + size]))) for n in starts] for c in columns
+    ]
+    for column in (*down, *columns):
+        column.cells = column.cells[::size]
+    return details
 
 
 def _records(
@@ -94,7 +157,7 @@ def _records(
     entry: str,
 ) -> list[Record]:
     records: list[Record] = []
-    for row in range(len(table.columns[0].cells)):
+    for row in range(min(len(column.cells) for column in table.columns)):
         shared = {header: column.cells[row] for header, column in (down | beside).items()}
         count = len(records)
         for slot, fields in slots.items():

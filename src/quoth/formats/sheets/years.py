@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MIN_VACATION = timedelta(45)
 """A shorter gap between dates does not show where the teaching year begins."""
+MAX_PLANNED_AHEAD = timedelta(270)
 MIN_FITTING_SHARE = 0.75
 """Of the weekdays beside the dates; real sheets have a slip or two."""
 MAX_AGE_YEARS = 10
@@ -56,6 +57,7 @@ def find_years(
     choices = [
         Years(start.replace(year), reason, not is_stated) for year in years if date.min.year < year < 9999
     ]
+    choices = [choice for choice in choices if is_stated or choice.first < saved + MAX_PLANNED_AHEAD]
     choices.sort(key=lambda choice: abs(choice.first + middle - near))
     weekdays = {(day, weekday) for day, weekday in days if weekday is not None}
     for choice in choices if weekdays else ():
@@ -64,7 +66,8 @@ def find_years(
         )
         if fitting >= MIN_FITTING_SHARE * len(weekdays):
             return Years(choice.first, "the weekdays fit it", False)
-    return choices[0]
+    doubt = ", though the weekdays do not fit it" if weekdays else ""
+    return choices[0]._replace(reason=reason + doubt)
 
 
 def _first_day(days: Sequence[date]) -> date:
