@@ -27,7 +27,8 @@ def read_text(path: Path | str, encoding: str | None = None, *, limit_bytes: int
     text = _decode(data, encoding)
     if text is None or _is_binary(text):
         expected = encoding or "UTF-8, UTF-16 or Windows-1252"
-        raise SourceError(path, f"is not {expected} text; if it is text, name its encoding with --encoding")
+        advice = "if it is text, save it as UTF-8, or name its encoding with --encoding"
+        raise SourceError(path, f"is not {expected} text; {advice}")
     text = text.removeprefix("\ufeff")
     if not text.strip():
         raise SourceError(path, "is empty")

@@ -108,9 +108,14 @@ def test_milliseconds_without_padding(tmp_path, timing, start, end):
     assert (word.start, word.end) == (start, end)
 
 
+def test_only_the_milliseconds_of_a_long_file_are_unpadded(tmp_path):
+    content = srt(*[(at + 0.125, at + 0.875, "word") for at in range(30)], (40.08, 41.5, "last"))
+    assert read(tmp_path, "a.srt", content.replace(",080", ",80")).words[-1].start == 40.08
+
+
 def test_struck_text_and_reading_aids_are_not_speech(tmp_path):
-    content = vtt("Due <s>Monday</s> Friday", "<ruby>月<rt>つき</rt></ruby>")
-    assert read(tmp_path, "a.vtt", content).text == "Due Friday 月"
+    content = vtt("Due <s>Monday</s> Friday", "<ruby>月<rt>つき</rt></ruby>", "<s> and </s>")
+    assert read(tmp_path, "a.vtt", content).text == "Due Friday 月 and"
 
 
 @pytest.mark.parametrize(

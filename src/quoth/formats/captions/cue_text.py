@@ -27,8 +27,8 @@ _TAG = re.compile(
     r"(?:\s(?P<note>[^<>]{0,200}))?/?>",
     re.IGNORECASE,
 )
-_UNSAID = re.compile(r"<(s|del|strike|rt|rp)>.{0,500}?</\1>", re.IGNORECASE | re.DOTALL)
-"""Struck text, and the reading aids that stand above Japanese words."""
+_UNSAID = re.compile(r"<(s|del|strike|rt|rp)>(?! ).{1,500}?</\1>", re.IGNORECASE | re.DOTALL)
+"""Struck text, and the reading aids that stand above Japanese words. `<s> and </s>` is speech."""
 _ANNOTATED_TAGS = {"v", "lang", "font", "span", "br"}
 _SUBSTATION_TAG = re.compile(r"\{\\(?:an?\d|[biu][01]|pos\(|fad\(|1?c&|f[sn])[^{}]{0,80}\}")
 _ENTITY = re.compile(r"&(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|\w{2,32};)")

@@ -14,7 +14,8 @@ from quoth.types.transcript import Seconds
 CLOCK = r"(?:\d{1,4}:)?[0-5]?\d:[0-5]?\d(?:[.,]\d{1,9})?"
 # The rate of an ordinary lecture, for text whose end is not given.
 WORDS_PER_SECOND = 2.5
-MIN_FRACTIONS_TO_TELL = 40
+# A tenth of true decimals start with a zero. Of unpadded milliseconds, only those mended by hand do.
+MAX_PADDED_SHARE, MIN_FRACTIONS_TO_TELL = 0.02, 40
 
 _TIMING = re.compile(rf"\s*({CLOCK})\s*(?:--?>|[–—]>)\s*({CLOCK})(?:\s|$)")
 _SBV_TIMING = re.compile(r"\s*(\d{1,4}:\d\d:\d\d\.\d{1,3}),(\d{1,4}:\d\d:\d\d\.\d{1,3})\s*$")
@@ -133,14 +134,15 @@ def _entries(lines: list[str]) -> list[_Entry]:
 def _has_unpadded_milliseconds(clocks: list[str], lines: list[str]) -> bool:
     """Teams pads no field, so that 0:1:5.70 is 65.070 s. Only the file as a whole shows this."""
     fractions = _FRACTION.findall(" ".join(clocks))
-    if any(len(each) > 3 or (each[0] == "0" and each != "0") for each in fractions):
+    padded = sum(len(each) > 3 or (each[0] == "0" and each != "0") for each in fractions)
+    if padded > MAX_PADDED_SHARE * len(fractions):
         return False
     full = sum(len(each) == 3 for each in fractions)
     if any(line.startswith("<v ") for line in lines) and any(clock[1] == ":" for clock in clocks):
         return True
     if any(map(_UNPADDED_FIELD.search, clocks)):
         return bool(full)
-    return full >= MIN_FRACTIONS_TO_TELL  # A tenth of true decimals would start with a zero.
+    return full >= MIN_FRACTIONS_TO_TELL
 
 
 def _is_cut_off(lines: list[str], number: int) -> bool:
