@@ -79,7 +79,7 @@ def test_r_markdown_and_quarto_are_read_as_rendered(tmp_path, name):
         output: html_document
         ---
         # Growth {#growth}
-        It reaches 10^9^ on ~~Monday~~ day `r day`.
+        It reaches 10^9^ on ~~Monday~~ day `r day` [@ada2020]. See [[notes/a|the notes]] and \\[a_1 * b_1\\]
 
         ```{r, echo=FALSE}
         answer <- 42
@@ -101,7 +101,7 @@ def test_r_markdown_and_quarto_are_read_as_rendered(tmp_path, name):
         """
     assert shown(written(tmp_path / name, dedent(text))) == [
         "# Growth",
-        "It reaches 10⁹ on day […].",
+        "It reaches 10⁹ on day […] […]. See the notes and $$a_1 * b_1$$",
         "code: plot(size)",
         r"$$N_t = N_0 \lambda^t$$",
     ]

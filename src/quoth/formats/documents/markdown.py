@@ -45,9 +45,14 @@ _CHECK_BOX = re.compile(r"(<li>\s*(?:<p>)?|<blockquote>\s*<p>)\[(?:[ xX]|![A-Z]+
 _INLINE_RULES = [
     # Formulas and products, whose `*`, `_` and `\` are not markup.
     (re.compile(rf"{INLINE_FORMULA.pattern}|\\\([^\n]{{1,500}}?\\\)|(?<=\w)\*(?=\w)"), "{0}"),
+    (re.compile(r"\\\[(?=[^\]]{0,200}[\\^_=][^\]]).{1,2000}?\\\]", re.DOTALL), "{0}"),
+    # A wiki's link shows its label.
+    (re.compile(r"(?<![\w$)\]])\[\[(?:[^\[\]|\n]{1,200}\|)?([^\W\d][^\[\]\n]{0,200}\S)\]\](?!\()"), "{1}"),
     (re.compile(r"\[\^[^\]\s]{1,50}\]:?|\{[a-z:]{2,20}\}(?=`)"), ""),
 ]
 _PANDOC_RULES = [
+    # What only the rendering knows: a reference's number, a citation and the value of code.
+    (re.compile(r"\\@ref\([\w:-]{1,100}\)|\[-?@\w[\w:.;@ -]{0,300}\]"), "[…]"),
     (re.compile(r"`(?:r|\{r\}|\{python\}) [^`]{1,500}`"), "[…]"),
     (re.compile(r"\^([^\s^\[]{1,30})\^"), "<sup>{1}</sup>"),
     (re.compile(r"(?<!~)~([^\s~]{1,30})~(?!~)"), "<sub>{1}</sub>"),
