@@ -82,7 +82,8 @@ class _Scan:
                 appearance.columns = max(appearance.columns, column + 1)
                 if style := self.styles.get(cell.get("s", "0")):
                     appearance.styles[row, column] = style
-                if self.edited or not cell[0].tag.endswith("}v"):
+                first = cell[0]  # A formula, a value, or a text, which has runs if it is in several fonts.
+                if self.edited or first.tag.endswith("}f") or (len(first) and len(first[-1])):
                     self._note_content(cell, (row, column))
 
     def _note_content(self, cell: Element, position: Position) -> None:
