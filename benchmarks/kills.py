@@ -19,9 +19,9 @@ from quoth import Library
 COUNTING = """
 import os
 from quoth.cli import main
-from quoth.speech.whisper.decoding import Row
-decode = Row.decode
-Row.decode = lambda *arguments: (os.write(1, b"WINDOW\\n"), decode(*arguments))[1]
+from quoth.speech.decoding.job import Decoding
+decode = Decoding.run
+Decoding.run = lambda *arguments: (os.write(1, b"WINDOW\\n"), decode(*arguments))[1]
 main()
 """
 

@@ -2,6 +2,7 @@
 
 For the word error rate, REFERENCES holds `<stem>.txt` for each recording, or one `references.jsonl` whose
 rows have `audio` and `text`. It may hold `<stem>.vtt` with true utterance times.
+Beside Parakeet, the peer runs Whisper small.
 Needs Linux, faster-whisper, transformers, jiwer and whisper-normalizer.
 """
 
@@ -20,8 +21,9 @@ from whisper_normalizer.basic import BasicTextNormalizer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from quoth.formats.media.audio import MEDIA_SUFFIXES
-from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
-from quoth.speech.recogniser import Recogniser, calibration
+from quoth.speech.models import calibration
+from quoth.speech.names import DEFAULT_MODEL
+from quoth.speech.recogniser import Recogniser
 
 PEER = Path(__file__).with_name("peers") / "whisper_peer.py"
 ON_TIME_S = 1.0
@@ -32,8 +34,8 @@ def command(system, options):
     """What to run. Each system's model is made ready first, untimed."""
     model, language = options.model, ["--language", options.language] * bool(options.language)
     if system == "peer":
-        return [sys.executable, PEER, "--model", convert(HUB_NAMES.get(model, model)), *language]
-    Recogniser(model).hear(calibration()[0][:32_000])
+        return [sys.executable, PEER, "--model", convert(model), *language]
+    Recogniser(model).hear(calibration()[0][:64_000])
     exact = ["--exact"] * options.exact
     return [*processes.QUOTH, "transcribe", "--model", model, "--format", "json", *language, *exact]
 

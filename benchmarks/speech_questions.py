@@ -11,12 +11,12 @@ from peers import whisper_peer
 from speech import said_in, word_error_rate
 
 from quoth.formats.media.audio import MEDIA_SUFFIXES, read_clip
-from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
+from quoth.speech.names import DEFAULT_MODEL
 from quoth.speech.recogniser import Recogniser
 
 
 def peer(model):
-    loaded = whisper_peer.load(whisper_peer.convert(HUB_NAMES.get(model, model)))
+    loaded = whisper_peer.load(whisper_peer.convert(model))
 
     def hear(samples):
         # Told the language, which spares it a second pass of the encoder.

@@ -19,8 +19,8 @@ import jiwer
 from whisper_normalizer.english import EnglishTextNormalizer
 
 from quoth.cli.vocabulary import read_vocabulary
+from quoth.speech.models import calibration
 from quoth.speech.recogniser import Recogniser
-from quoth.speech.vad import DATA
 
 SUBJECTS = Path(__file__).parent / "subjects"
 normal = EnglishTextNormalizer()
@@ -102,12 +102,12 @@ def main():
     measures = {measure.__name__: measure for measure in (orders, terms, words)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("paths", type=Path, nargs="+")
-    parser.add_argument("--model", default="small")
+    parser.add_argument("--model")
     parser.add_argument("--references", type=Path)
     parser.add_argument("--vocabulary", type=Path, nargs="+")
     options = parser.parse_args()
     recogniser = Recogniser(options.model)
-    list(recogniser.transcribe([DATA / "calibration.opus"]))  # So that neither run pays for loading.
+    recogniser.hear(calibration()[0][:64_000])  # So that neither run pays for loading.
     measures[options.measure](recogniser, options)
 
 

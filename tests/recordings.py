@@ -14,6 +14,7 @@ SPEECH = f"{FIRST} {LAST}"
 GERMAN = (
     "Guten Morgen, meine Damen und Herren. Heute sprechen wir über die Geschichte der Musik in Deutschland."
 )
+SPANISH = "La próxima semana vamos a estudiar la historia de la ciudad. Por favor, lean el segundo capítulo."
 SILENCE = "anullsrc=r=16000:cl=mono"
 HISS = "anoisesrc=r=16000:a=0.1:seed=1"
 TONES = "sine=f=440:b=2:r=16000"

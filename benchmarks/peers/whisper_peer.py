@@ -8,8 +8,11 @@ from pathlib import Path
 CONVERTED = Path(os.environ.get("QUOTH_PEER_MODELS") or Path.home() / ".cache" / "quoth-peer")
 
 
-def convert(hub_name):
-    """The same checkpoint as Quoth's, in CTranslate2's format."""
+def convert(model):
+    """The checkpoint of this `--model` in CTranslate2's format. Small stands in for Parakeet."""
+    from quoth.speech.names import HUB_NAMES, PARAKEET
+
+    hub_name = HUB_NAMES["small"] if HUB_NAMES.get(model) == PARAKEET else HUB_NAMES.get(model, model)
     folder = CONVERTED / Path(hub_name).name
     if not folder.is_dir():
         from ctranslate2.converters import TransformersConverter

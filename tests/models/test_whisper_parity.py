@@ -10,15 +10,14 @@ from quoth.models.runtime import Session
 from quoth.models.whisper.decoder import Batch
 from quoth.models.whisper.encoder import WINDOW_TOKENS, merge
 from quoth.models.whisper.features import features_graph
-from quoth.models.whisper.model import Whisper
-from quoth.speech.recogniser import calibration
+from quoth.speech.models import load
 
 NAME = "openai/whisper-tiny"
 
 
 @pytest.fixture(scope="module")
 def whisper():
-    return Whisper(NAME, calibration)
+    return load(NAME)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,7 @@ def test_encoder(whisper, reference, samples):
 
 
 def test_a_sample_of_the_padding_stands_for_all_of_it(samples):
-    encoder, question = Whisper("openai/whisper-base", calibration).encoder, samples[:48_000]
+    encoder, question = load("openai/whisper-base").encoder, samples[:48_000]
     whole = encoder.states(encoder.stem(question, sparse=False), {}).values[:150]
     sampled = encoder.stem(question, sparse=True)
     assert len(sampled.sizes) < 300
@@ -77,7 +76,7 @@ def test_decoder_and_its_alignment_heads(whisper, reference, samples):
     tokens = [vocabulary.start, *vocabulary.prompt("en"), *vocabulary.encode(f" {SPEECH}")]
     expected = reference(features(samples), decoder_input_ids=torch.tensor([tokens]), output_attentions=True)
     batch = Batch(whisper.decoder, 2, WINDOW_TOKENS)
-    batch.load(1, whisper.encoder(samples, {}, lambda: None, sparse=False))
+    batch.fill(1, whisper.encoder(samples, {}, lambda: None, sparse=False))
     ours = torch.tensor(np.stack([batch.step({1: token})[1].copy() for token in tokens]))
 
     expected.logits[..., vocabulary.noises] = -1e4

@@ -8,7 +8,7 @@ from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.biasing.ngrams import LanguageModel
 from quoth.speech.biasing.proposals import proposals
 from quoth.speech.biasing.spellings import Terms, sound_of, words_of
-from quoth.speech.mishearing import could_be, is_beyond_doubt
+from quoth.speech.decoding.mishearing import could_be, is_beyond_doubt
 from quoth.types.transcript import Word
 
 

@@ -5,15 +5,28 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from recordings import FIRST, GERMAN, SPEECH, errors, ffmpeg, plain, samples_of, speak
+from recordings import (
+    FIRST,
+    GERMAN,
+    SILENCE,
+    SPANISH,
+    SPEECH,
+    errors,
+    ffmpeg,
+    joined,
+    plain,
+    samples_of,
+    speak,
+)
 
 from quoth import progress
 from quoth.errors import ModelError, SourceError, UsageError
 from quoth.models.checkpoint import fetch
-from quoth.speech import guard
+from quoth.speech.decoding import guard
+from quoth.speech.models import _loaded
 from quoth.speech.names import HUB_NAMES
-from quoth.speech.recogniser import Recogniser, _loaded
-from quoth.speech.whisper.decoding import Row
+from quoth.speech.recogniser import Recogniser
+from quoth.speech.whisper.decoder import WhisperDecoder
 from quoth.types.transcript import Break
 
 LECTURE = f"""{SPEECH} On Monday we will talk about the history of the city. The river was once the only road
@@ -96,9 +109,9 @@ def test_cores_that_share_one_window_give_the_same_words(recogniser, speech, mon
 
 
 def test_a_doubtful_draft_gives_way_to_a_plain_one(transcribe, lecture, unbroken, monkeypatch):
-    monkeypatch.setattr(guard, "may_have_skipped", lambda window, starts: True)
-    redrafted = transcribe(lecture)
-    monkeypatch.setattr(Row, "_first_draft", lambda _, drafter, *window: drafter.draft(*window))
+    monkeypatch.setattr(guard, "is_crowded", lambda words: True)
+    redrafted, prompts = transcribe(lecture), WhisperDecoder.prompts
+    monkeypatch.setattr(WhisperDecoder, "prompts", lambda *arguments: prompts(*arguments)[-1:])
     assert redrafted == transcribe(lecture) != unbroken[0]
 
 
@@ -148,6 +161,25 @@ def test_a_sentence_that_is_truly_repeated_is_kept(transcribe, tmp_path):
     assert plain(heard.text).count("library") == 6
 
 
+@pytest.mark.parametrize(
+    "sentence", [FIRST, "Please write this down.", "The voltage across the coil is zero."]
+)
+def test_a_sentence_that_is_said_again_after_a_pause_is_written_again(transcribe, tmp_path, sentence):
+    once = speak(tmp_path / "once.wav", sentence)
+    heard = transcribe(joined(tmp_path / "twice.wav", once, (SILENCE, 10), once))
+    assert sum(word.start > 10 for word in heard.words) >= len(sentence.split()) - 1
+
+
+def test_a_change_of_language_within_a_window_is_not_translated(transcribe, speech, tmp_path):
+    both = joined(tmp_path / "both.wav", speech, speech, speak(tmp_path / "es.wav", SPANISH, "es"))
+    followed, obeyed = transcribe(both), transcribe(both, language="en")
+    assert {"library", "semana"} <= set(plain(followed.text))
+    assert followed.words != obeyed.words
+    for heard in followed, obeyed:
+        assert heard.language == "en"
+        assert heard.warnings[-1].startswith("Another language (es) seems to be spoken at 00:1")
+
+
 def test_questions_are_heard_side_by_side_each_in_its_language(recogniser, speech, tmp_path):
     clips = [samples_of(speech), samples_of(speak(tmp_path / "de.wav", GERMAN, "de"))] * 2
     with ThreadPoolExecutor(4) as pool:
@@ -168,7 +200,7 @@ def test_a_folder_with_another_kind_of_model_is_refused(speech, tmp_path, monkey
     for name in ("tokenizer.json", "generation_config.json", "model.safetensors"):
         (tmp_path / name).symlink_to(fetch("openai/whisper-tiny", [name]).folder / name)
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "bert"}))
-    with pytest.raises(ModelError, match="not a Whisper model"):
+    with pytest.raises(ModelError, match="neither a Whisper nor"):
         list(Recogniser(str(tmp_path)).transcribe([speech]))
 
 

@@ -5,10 +5,11 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 import pytest
 
-from quoth.speech import guard
+from quoth.speech.decoding import guard
 from quoth.speech.language import Vote
+from quoth.speech.parakeet import kept_hops
 from quoth.speech.vad import FRAME_S, FRAME_SAMPLES
-from quoth.speech.whisper.word_times import warp
+from quoth.speech.whisper.alignment import warp
 from quoth.speech.windows import Window
 from quoth.types.transcript import Word
 
@@ -47,8 +48,8 @@ def test_long_speech_without_a_token_is_a_skip_and_a_long_pause_is_not():
 def test_a_few_seconds_of_speech_without_a_token_are_only_a_doubt():
     speech = window([1] * 300)
     assert guard.skipped(speech, [0, 130, 200, 260]) == []
-    assert guard.may_have_skipped(speech, [0, 130, 200, 260])
-    assert not guard.may_have_skipped(speech, [0, 60, 130, 200, 260])
+    assert guard.suspect_gap(speech, [0, 130, 190, 250]) == slice(0, 130)
+    assert not guard.suspect_gap(speech, [0, 50, 100, 150, 200, 250])
 
 
 @pytest.mark.parametrize(
@@ -58,21 +59,29 @@ def test_words_with_no_time_of_their_own_are_a_doubt(starts, crowded):
     assert guard.is_crowded([Word("and", start, start + 0.03) for start in starts]) == crowded
 
 
-def test_a_window_is_halved_in_its_longest_pause():
-    first, second = window([1] * 110 + [0] * 3 + [1] * 50 + [0] * 21 + [1] * 116).halves()
-    assert (len(first), len(second)) == (173, 127)
+def test_a_window_is_cut_into_phrases_at_its_longest_pauses():
+    assert window([1] * 110 + [0] * 3 + [1] * 50 + [0] * 21 + [1] * 116).phrases() == [
+        slice(0, 173),
+        slice(173, 300),
+    ]
+
+
+def test_parakeet_reads_most_of_the_speech_and_little_of_a_pause():
+    hops = kept_hops(window([1] * 100 + [0] * 100))
+    assert (np.diff(hops) > 0).all()
+    assert 320 > (hops < 320).sum() > 2 * (hops >= 320).sum() > 0
 
 
 @pytest.mark.parametrize(("weights", "winner"), [([12, 7], "it"), ([20, 0.1], "la")])
 def test_latin_needs_a_clear_majority(weights, winner):
     vote = Vote(["la", "it"], voters=1)
-    vote.cast(0, {"la": np.log(weights[0]), "it": np.log(weights[1])}, 5)
+    vote.cast(0, {"la": weights[0], "it": weights[1]}, 5)
     assert vote.winner == winner
 
 
 def test_a_greeting_in_another_language_is_outvoted():
     vote = Vote(["en", "de"], voters=3)
-    english, german = {"en": -0.01, "de": -9}, {"en": -3, "de": -0.05}
+    english, german = {"en": 0.99, "de": 0.001}, {"en": 0.05, "de": 0.95}
     for voter, scores in [(0, english), (3, english), (2, german)]:
         vote.cast(voter, scores, 25)
         assert vote.winner is None

@@ -15,6 +15,7 @@ from quoth.evaluation.speech import out_of_vocabulary, speaker_folds, word_error
 from quoth.evaluation.speech_sets import Utterance, read_utterances
 from quoth.models.whisper.decoder import Batch
 from quoth.speech.biasing.lexicon import Lexicon
+from quoth.speech.models import load
 
 TERMS = ["clopidogrel", "Okonkwo", "ignimbrite", "hexokinase", "Kosaraju"]
 LECTURE = """The patient was given clopidogrel by Professor Okonkwo. The rock is called ignimbrite.
@@ -47,8 +48,8 @@ def test_no_speech_gives_no_words(transcribe, tmp_path, source):
     assert not transcribe(ffmpeg(tmp_path / "none.wav", *generated(source, 5)), lexicon=Lexicon(TERMS)).words
 
 
-def test_going_back_leaves_no_trace(recogniser, speech):
-    whisper = recogniser._whisper(threads=1)
+def test_going_back_leaves_no_trace(speech):
+    whisper = load("openai/whisper-tiny")
     vocabulary, encoded = (
         whisper.vocabulary,
         whisper.encoder(samples_of(speech), {}, lambda: None, sparse=True),
@@ -60,7 +61,7 @@ def test_going_back_leaves_no_trace(recogniser, speech):
     )
     batch = Batch(whisper.decoder, 2, len(encoded.sizes))
     for row in (0, 1):
-        batch.load(row, encoded)
+        batch.fill(row, encoded)
     for token in tokens:
         batch.step({0: token, 1: token})
     dropped = batch.rewind(1, 2)

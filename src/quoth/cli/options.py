@@ -30,13 +30,16 @@ ScopeOption = Annotated[
 ModelOption = Annotated[
     str | None,
     typer.Option(
-        "--model", metavar="M", help="tiny, base, small (the default), turbo, a hub name or a folder."
+        "--model",
+        metavar="M",
+        help="parakeet, tiny, base, small, turbo, a hub name or a folder. "
+        "By default auto: parakeet for English, and small for the rest.",
     ),
 ]
 LanguageOption = Annotated[
     str | None, typer.Option("--language", metavar="xx", help="Such as en or it. Detected by default.")
 ]
-ExactOption = Annotated[bool, typer.Option("--exact", help="Transcribe more slowly, merging no tokens.")]
+ExactOption = Annotated[bool, typer.Option("--exact", help="Transcribe more slowly, taking no short cuts.")]
 
 
 def open_library(folder: Path) -> Library:

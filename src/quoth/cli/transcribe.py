@@ -14,7 +14,6 @@ from quoth.cli.terminal import tell
 from quoth.cli.vocabulary import VocabularyOption, read_vocabulary
 from quoth.errors import SourceError, UsageError
 from quoth.language.detect import language_code
-from quoth.speech.names import DEFAULT_MODEL
 
 
 def transcribe(
@@ -35,7 +34,7 @@ def transcribe(
     files = list(dict.fromkeys(files))
     targets = _targets(files, output_dir, format) if output_dir else {}
     lexicon, failed = read_vocabulary(vocabulary or ())
-    recogniser = Recogniser(model or DEFAULT_MODEL, exact=exact)
+    recogniser = Recogniser(model, exact=exact)
     with closing(recogniser.transcribe(files, language_code(language), lexicon=lexicon)) as results:
         for path, result in results:
             if isinstance(result, SourceError):

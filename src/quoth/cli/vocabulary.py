@@ -68,7 +68,6 @@ def _has_text(item: "Item") -> bool:
 
 
 def _read(item: "Item", texts: list[str], sheets: list[Sheet]) -> None:
-    from quoth.formats.documents.slides import read_slides
     from quoth.formats.sheets.read import read_sheets
     from quoth.formats.transcripts import read_transcript
 
@@ -77,7 +76,7 @@ def _read(item: "Item", texts: list[str], sheets: list[Sheet]) -> None:
         sheets += workbook.sheets
         warnings = workbook.warnings
     else:
-        transcript = (read_slides if item.kind is Kind.SLIDES else read_transcript)(item.content)
+        transcript = read_transcript(item.content)
         texts += _paragraphs(transcript)
         warnings = transcript.warnings
     for warning in warnings:

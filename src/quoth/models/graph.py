@@ -27,7 +27,14 @@ def quantise(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
     return np.rint(weight / scale[:, None]).astype(np.int8).T, scale.astype(np.float32)
 
 
+def scalar(value: float) -> Floats:
+    """A constant operand."""
+    return np.array(value, np.float32)
+
+
 class Graph:
+    """An ONNX graph under construction. Operands are earlier values, or arrays that become constants."""
+
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -65,7 +72,7 @@ class Graph:
     ) -> Value:
         """`x @ weight.T + bias`. Quantised, it takes one scale for the whole of `x`."""
         if quantised:
-            optional: list[Operand] = [] if bias is None else ["", bias]
+            optional: list[Operand] = ["", bias] if bias is not None and bias.any() else []
             return self.op("DynamicQuantizeMatMul", x, *quantise(weight), *optional, domain=MICROSOFT)
         product = self.op("MatMul", x, weight.T)
         return product if bias is None else self.op("Add", product, bias)

@@ -45,15 +45,19 @@ def product(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
 
 
 class Session:
-    """A graph that is ready to run. Several threads may call it at once; it releases the GIL."""
+    """A graph that is ready to run. Several threads may call it at once; it releases the GIL.
 
-    def __init__(self, graph: Path | bytes, threads: int = 1) -> None:
+    `blocked` lets ONNX Runtime lay channels out in blocks, without which depthwise convolutions are slow.
+    """
+
+    def __init__(self, graph: Path | bytes, threads: int = 1, *, blocked: bool = False) -> None:
         _share_scratch_memory()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = _ERRORS_ONLY
         # The graphs are fused already, and their shapes change with every call.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        levels = onnxruntime.GraphOptimizationLevel
+        options.graph_optimization_level = levels.ORT_ENABLE_ALL if blocked else levels.ORT_ENABLE_BASIC
         options.enable_mem_pattern = False
         options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.force_spinning_stop", "1")

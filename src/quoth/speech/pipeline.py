@@ -6,6 +6,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice
@@ -15,14 +16,16 @@ from queue import Empty, Full, Queue, SimpleQueue
 from quoth import progress
 from quoth.errors import SourceError
 from quoth.formats.media.audio import Recording, Samples, name_stretches
+from quoth.models.parakeet.model import Parakeet
 from quoth.models.runtime import cores
 from quoth.models.whisper.model import Whisper
 from quoth.speech.biasing.lexicon import Lexicon
-from quoth.speech.language import VOTERS, Vote
+from quoth.speech.decoding.batching import decode_jobs
+from quoth.speech.decoding.job import Decoding
+from quoth.speech.language import VOTERS, known_language, vote_among
+from quoth.speech.models import Decoders, Models, load
 from quoth.speech.resume import Heard, Journal
 from quoth.speech.vad import BLOCK_SAMPLES
-from quoth.speech.whisper.batching import decode_jobs
-from quoth.speech.whisper.decoding import Decoding
 from quoth.speech.windows import windows
 from quoth.types.transcript import Seconds, Transcript
 
@@ -38,9 +41,14 @@ _BACKGROUND_NICENESS = 19
 def transcript_of(
     heard: Sequence[Heard], duration: Seconds | None, warnings: Sequence[str] = ()
 ) -> Transcript:
+    """A recording's windows as one, with a warning for all that they missed or heard in another language."""
     words = tuple(word for window in heard for word in window.words)
     if missed := [stretch for window in heard for stretch in window.missed]:
         warnings = [*warnings, f"No words could be made out at {name_stretches(missed)}."]
+    switches = [switch for window in heard for switch in window.switches]
+    for other in dict.fromkeys(language for *_, language in switches):
+        places = name_stretches((start, end) for start, end, language in switches if language == other)
+        warnings = [*warnings, f"Another language ({other}) seems to be spoken at {places}."]
     return Transcript(words, heard[0].language if words else None, duration, tuple(warnings))
 
 
@@ -88,17 +96,23 @@ class _File:
 
 
 class Pipeline:
+    """One run over some recordings, by the thread that makes it. See `Recogniser` for the arguments."""
+
     def __init__(
         self,
-        whisper: Whisper,
-        languages: Sequence[str],
+        model: str,
+        threads: int,
+        language: str | None,
         lexicon: Lexicon | None,
         *,
         exact: bool,
         background: bool,
     ) -> None:
-        self._lexicon = lexicon
-        self._whisper, self._languages, self._exact, self._background = whisper, languages, exact, background
+        self._threads, self._lexicon, self._background = threads, lexicon, background
+        self._caller = threading.current_thread()
+        self._models = Models(model, self._load, exact=exact)
+        vocabulary, self._is_named = self._models.scout.vocabulary, bool(language)
+        self._languages = [known_language(language, vocabulary)] if language else list(vocabulary.languages)
         self._jobs: Queue[tuple[Decoding, Callable[[], None]]] = Queue(2 * cores())
         self._for_caller: SimpleQueue[Callable[[], None] | BaseException] = SimpleQueue()
         self._stop = threading.Event()
@@ -106,15 +120,16 @@ class Pipeline:
     def run(
         self, paths: Sequence[Path], journal: Journal | None
     ) -> Iterator[tuple[Path, Transcript | SourceError]]:
+        """Each file's words, or why it has none, in order."""
         files = [_File(path, journal) for path in paths]
         rows = min(max(_ROWS_IN_ALL // cores(), _MIN_ROWS), _MAX_ROWS)
-        decode = partial(
-            decode_jobs, self._whisper, self._take, rows=rows, exact=self._exact, check=self._check
-        )
         read = partial(self._read_all, deque(files))
         tasks: list[Callable[[], None]] = [
             *[read] * math.ceil(cores() / _CORES_A_READER),
-            *[decode] * cores(),
+            *(
+                partial(decode_jobs, Decoders(self._models, rows, self._check), self._take)
+                for _ in range(cores())
+            ),
         ]
         threads = [threading.Thread(target=self._work, args=[task], name="quoth-speech") for task in tasks]
         try:
@@ -130,6 +145,17 @@ class Pipeline:
             for thread in threads:
                 if thread.is_alive() and thread is not threading.current_thread():
                     thread.join()
+
+    def _load(self, name: str) -> Whisper | Parakeet:
+        """Always on the caller's thread, where a download shows its progress and can be interrupted."""
+        if threading.current_thread() is self._caller:
+            return load(name, self._threads)
+        loaded: Future[Whisper | Parakeet] = Future()
+        self._tell(lambda: loaded.set_result(load(name, self._threads)))
+        while True:
+            self._check()
+            with suppress(TimeoutError):
+                return loaded.result(_POLL_S)
 
     def _serve(self) -> None:
         with suppress(Empty):  # With no timeout, Windows would not let Ctrl-C through.
@@ -190,7 +216,7 @@ class Pipeline:
         later = windows(blocks)
         first = list(islice(later, VOTERS))
         decided = [heard.language for heard in file.recalled.values()][:1]
-        vote = Vote(decided or self._languages, len(first))
+        vote = vote_among(decided or self._languages, first, self._models)
         count, reached = 0, 0.0
         for number, window in enumerate(chain(first, later)):
             seconds = window.stretch[1] - reached
@@ -199,8 +225,9 @@ class Pipeline:
                 self._tell(file.advance, seconds)
                 continue
             # Half of a window's progress is shown when it is taken, or the first batch would show none.
+            deliver = partial(self._tell, file.add, number, seconds / 2)
             job = Decoding(
-                window, number, vote, self._lexicon, partial(self._tell, file.add, number, seconds / 2)
+                window, number, vote, self._lexicon, deliver, "report" if self._is_named else "follow"
             )
             self._offer(job, partial(self._tell, file.advance, seconds / 2))
         return count

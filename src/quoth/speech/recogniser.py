@@ -1,42 +1,42 @@
 """Speech to words with their times."""
 
 import math
-import threading
 from collections.abc import Generator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 
 from quoth.errors import SourceError
-from quoth.formats.media.audio import SAMPLE_RATE, Samples, probe, read_clip
+from quoth.formats.media.audio import SAMPLE_RATE, Samples, probe
 from quoth.models.runtime import cores
-from quoth.models.whisper.model import Whisper
 from quoth.speech.biasing.lexicon import Lexicon
-from quoth.speech.language import Vote, known_language
-from quoth.speech.names import DEFAULT_MODEL, HUB_NAMES
+from quoth.speech.decoding.batching import decode_jobs
+from quoth.speech.decoding.job import Decoding
+from quoth.speech.decoding.second_pass import BEAM, Listener, reheard
+from quoth.speech.language import vote_among
+from quoth.speech.models import Decoders, Models, load
+from quoth.speech.names import chosen
 from quoth.speech.pipeline import Pipeline, transcript_of
 from quoth.speech.resume import Heard, Journal
-from quoth.speech.vad import BLOCK_SAMPLES, DATA
-from quoth.speech.whisper.batching import decode_jobs
-from quoth.speech.whisper.decoding import Decoding
-from quoth.speech.whisper.second_pass import Listener, reheard
+from quoth.speech.vad import BLOCK_SAMPLES
 from quoth.speech.windows import WINDOW_S, windows
 from quoth.types.transcript import Transcript
 
 _CORES_A_WINDOW = 4
-"""With too few windows to go round, cores share the products of each. Those are too small for more."""
-_loading = threading.Lock()
+"""With too few windows to go round, cores share Whisper's products. Those are too small for more."""
 
 
 class Recogniser:
-    """`model` is tiny, base, small, turbo, a hub name or a folder. It is loaded when first needed.
+    """Turns speech into timed words. Its models are loaded when first needed.
 
-    `exact` gives the encoder every token: none is merged, and no padding is left out. `background` makes
+    `model` is auto, parakeet, tiny, base, small, turbo, a hub name or a folder; by default
+    `$QUOTH_SPEECH_MODEL`, or else auto, which is Parakeet for English and Whisper small for the rest.
+    `exact` gives the encoder all of the sound: nothing is merged or left out. `background` makes
     `transcribe` give way to all other work, on Linux.
     """
 
-    def __init__(self, model: str = DEFAULT_MODEL, *, exact: bool = False, background: bool = False) -> None:
-        self._name, self._exact, self._background = HUB_NAMES.get(model, model), exact, background
+    def __init__(self, model: str | None = None, *, exact: bool = False, background: bool = False) -> None:
+        self._model, self._exact, self._background = chosen(model), exact, background
 
     def transcribe(
         self,
@@ -48,10 +48,10 @@ class Recogniser:
         """Each file's words, or why it has none, in order and as soon as they are known."""
         if not paths:
             return
-        whisper = self._whisper(self._threads_for(paths))
-        vocabulary = whisper.vocabulary
-        languages = [known_language(language, vocabulary)] if language else list(vocabulary.languages)
-        pipeline = Pipeline(whisper, languages, lexicon, exact=self._exact, background=self._background)
+        threads = self._threads_for(paths)
+        pipeline = Pipeline(
+            self._model, threads, language, lexicon, exact=self._exact, background=self._background
+        )
         yield from pipeline.run(paths, journal)
 
     def hear(
@@ -68,37 +68,31 @@ class Recogniser:
         blocks = (samples[None, at : at + BLOCK_SAMPLES] for at in range(0, len(samples), BLOCK_SAMPLES))
         heard: list[Heard] = []
         if spoken := list(windows(blocks)):
-            whisper = self._whisper(min(cores(), _CORES_A_WINDOW))
-            known = whisper.vocabulary.languages
-            vote = Vote([language for language in languages if language in known] or list(known), voters=1)
-            jobs = (
-                Decoding(window, number, vote, lexicon, heard.append) for number, window in enumerate(spoken)
+            models = Models(
+                self._model, partial(load, threads=min(cores(), _CORES_A_WINDOW)), exact=self._exact
             )
-            decode_jobs(whisper, lambda _: next(jobs, None), rows=1, exact=self._exact)
+            known = list(models.scout.vocabulary.languages)
+            vote = vote_among(
+                [language for language in languages if language in known] or known, spoken[:1], models
+            )
+            jobs = (
+                Decoding(window, number, vote, lexicon, heard.append, on_switch="ignore")
+                for number, window in enumerate(spoken)
+            )
+            decode_jobs(Decoders(models, rows=1), lambda _: next(jobs, None))
             if listener and len(spoken) == 1:
-                heard = [reheard(whisper, spoken[0], heard[0], listener, exact=self._exact)]
+                heard = [
+                    reheard(Decoders(models, BEAM).writing(heard[0].language), spoken[0], heard[0], listener)
+                ]
         return transcript_of(heard, len(samples) / SAMPLE_RATE)
 
     def _threads_for(self, paths: Sequence[Path]) -> int:
         """For each window. The words are the same either way."""
-        # ONNX Runtime's own threads would not give way, and loading again costs more than they save.
-        if self._background or 1 in _loaded(self._name):
+        if self._background:  # ONNX Runtime's own threads would not give way.
             return 1
         threads = min(cores(), _CORES_A_WINDOW)
         teams = cores() // threads
         return threads if len(paths) <= teams and sum(map(_windows_in, paths)) <= teams else 1
-
-    def _whisper(self, threads: int) -> Whisper:
-        with _loading:
-            if threads not in (loaded := _loaded(self._name)):
-                loaded[threads] = Whisper(self._name, calibration, threads)
-            return loaded[threads]
-
-
-@lru_cache(maxsize=2)
-def _loaded(name: str) -> dict[int, Whisper]:
-    """By threads. They are the process's: one loaded for each file would leave its memory behind."""
-    return {}
 
 
 def _windows_in(path: Path) -> float:
@@ -107,8 +101,3 @@ def _windows_in(path: Path) -> float:
         if path.is_file() and (duration := probe(path)):  # A pipe can be opened only once.
             return math.ceil(duration / WINDOW_S)
     return math.inf
-
-
-def calibration() -> tuple[Samples, str]:
-    """The clip to which the quantisation is fitted, and its text."""
-    return read_clip(DATA / "calibration.opus", limit_s=30), (DATA / "calibration.txt").read_text("utf-8")

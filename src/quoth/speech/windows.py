@@ -1,4 +1,4 @@
-"""Speech, without its long pauses, packed into the windows that Whisper reads."""
+"""Speech, without its long pauses, packed into the windows that a model reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +14,12 @@ from quoth.types.transcript import Seconds
 
 WINDOW_S = 29
 """Whisper reads 30 s, and ends a window more surely if there is some padding."""
+SHORT_S = 10
+"""A shorter window, such as a question, gets no short cuts: there is little to gain."""
 _WINDOW_FRAMES = int(WINDOW_S / FRAME_S)
 _SEARCH_FRAMES = int(12 / FRAME_S)
 """How far back from a full window to look for a pause: most sentences are shorter."""
+_MIN_PHRASE_FRAMES, _MAX_PHRASE_FRAMES = int(2 / FRAME_S), int(6 / FRAME_S)
 _MIN_SPEECH_S = 0.15
 """Less than this in a whole window is a click or a cough, for which Whisper would invent a word."""
 _PAUSE_FRAMES = 21
@@ -77,9 +80,12 @@ class Window:
         around = np.convolve(np.pad(activity, len(shape) // 2, "edge"), shape, "valid")
         return start + int(around[start:stop].argmin())
 
-    def halves(self) -> tuple["Window", "Window"]:
-        cut = self.quietest(len(self) // 3, 2 * len(self) // 3)
-        return self[:cut], self[cut:]
+    def phrases(self, start: int = 0) -> list[slice]:
+        """Its frames, counted from `start`, cut at the deepest pauses into parts of a few seconds."""
+        if len(self) <= _MAX_PHRASE_FRAMES:
+            return [slice(start, start + len(self))]
+        cut = self.quietest(_MIN_PHRASE_FRAMES, len(self) - _MIN_PHRASE_FRAMES)
+        return self[:cut].phrases(start) + self[cut:].phrases(start + cut)
 
 
 def windows(blocks: Iterable[Samples]) -> Iterator[Window]:

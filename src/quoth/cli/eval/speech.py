@@ -12,7 +12,6 @@ from quoth.cli.options import ExactOption, JsonOption, LanguageOption, ModelOpti
 from quoth.cli.terminal import count, print_json, say
 from quoth.cli.vocabulary import VocabularyOption, read_vocabulary
 from quoth.language.detect import language_code
-from quoth.speech.names import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from quoth.evaluation.speech import Results
@@ -50,7 +49,7 @@ def speech(
     if code := language_code(language):
         utterances = [replace(utterance, language=code) for utterance in utterances]
     lexicon, failed = read_vocabulary(vocabulary or ())
-    results = evaluate_speech(utterances, Recogniser(model or DEFAULT_MODEL, exact=exact), lexicon, folds)
+    results = evaluate_speech(utterances, Recogniser(model, exact=exact), lexicon, folds)
     rows = {name: figures.titled(each, COLUMNS) for name, each in results.conditions.items()}
     if as_json:
         print_json(

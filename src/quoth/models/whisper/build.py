@@ -26,8 +26,6 @@ _NEVER = -1e4
 
 def build(checkpoint: Checkpoint, folder: Path, samples: Floats, text: str) -> None:
     """Fill `folder`, fitting the quantisation to `samples`, in which `text` is said."""
-    if checkpoint.config.get("model_type") != "whisper":
-        raise ValueError("it is not a Whisper model")
     for name in ("config.json", "tokenizer.json", GENERATION):
         shutil.copyfile(checkpoint.folder / name, folder / name)
     builder = _Builder(checkpoint, folder)

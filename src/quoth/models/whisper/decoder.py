@@ -1,6 +1,7 @@
 """Whisper's decoder: one token for each of several windows at a step, with caches that stay in place."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ TEXT_TOKENS = 228
 """The prompt, and the 224 tokens that Whisper was trained to write for a window."""
 CACHES = ("text_keys", "text_values", "sound_keys", "sound_values")
 """A layer's caches. The step graph reads and writes each in place."""
+_NO_ATTENTION = -1e4
 
 
 def alignment_heads(checkpoint: Checkpoint) -> list[tuple[int, int]]:
@@ -85,7 +87,7 @@ class Batch:
         self._fed = np.zeros(rows, np.int32)
         self._bindings: dict[int, Any] = {}
 
-    def load(self, row: int, encoded: Encoded) -> None:
+    def fill(self, row: int, encoded: Encoded) -> None:
         count = len(encoded.sizes)
         for cache, fresh in zip(self._sound, encoded.caches, strict=True):
             cache[:, row, :, :count] = fresh
@@ -96,6 +98,15 @@ class Batch:
     def restart(self, row: int) -> None:
         """Keep the row's window, and forget its text."""
         self._fed[row] = 0
+
+    @contextmanager
+    def hiding(self, row: int, hidden: NDArray[np.bool_]) -> Iterator[None]:
+        """Meanwhile, the row does not attend to these tokens of its sound."""
+        log_sizes = self._log_sizes[row, 0, 0, : len(hidden)]
+        kept = log_sizes.copy()
+        log_sizes[hidden] = _NO_ATTENTION
+        yield
+        log_sizes[:] = kept
 
     def sizes(self, row: int) -> NDArray[np.intp]:
         return np.exp(self._log_sizes[row, 0, 0, : self._sound_tokens[row]]).round().astype(np.intp)

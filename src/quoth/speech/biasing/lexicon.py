@@ -9,8 +9,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from quoth.models.whisper.tokenizer import Vocabulary
     from quoth.speech.biasing.spellings import Spellings
+    from quoth.speech.decoding.decoder import Decoder, Tokens
 
 MAX_NGRAM = 4
 
@@ -31,7 +31,7 @@ class Lexicon:
         self.texts = _distinct(texts)
         self.classes = tuple(sorted(filter(None, map(_distinct, classes.values()))))
         self.order = order
-        self._compiled: dict[Vocabulary, Spellings] = {}
+        self._compiled: dict[Tokens, Spellings] = {}
         self._compiling = threading.Lock()
 
     def __bool__(self) -> bool:
@@ -45,12 +45,16 @@ class Lexicon:
         """The same for the same text, in whatever order."""
         return hashlib.sha256(json.dumps([self.texts, self.classes, self.order]).encode()).hexdigest()
 
-    def compiled(self, vocabulary: "Vocabulary") -> "Spellings":
+    def compiled(self, decoder: "Decoder") -> "Spellings":
+        """Made once for each model."""
         from quoth.speech.biasing.spellings import Spellings
 
+        vocabulary, general = decoder.vocabulary, decoder.general
         with self._compiling:
             if vocabulary not in self._compiled:
-                self._compiled[vocabulary] = Spellings(self.texts, self.classes, self.order, vocabulary)
+                self._compiled[vocabulary] = Spellings(
+                    self.texts, self.classes, self.order, vocabulary, general
+                )
             return self._compiled[vocabulary]
 
 

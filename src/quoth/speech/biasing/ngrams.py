@@ -14,7 +14,7 @@ Line = Sequence[str]
 _WORD_WEIGHT, _CONTEXT_WEIGHT = 0.1, 0.3
 """Of the course's unigrams and of each longer order, where language at large has 1."""
 _CONTEXT_SHARE = 0.3
-"""Of what the context adds to a word's log probability. Whisper has read the context, and knows the rest."""
+"""Of what the context adds to a word's log probability. The recogniser has read the context too."""
 _UNSEEN_WORDS = 100
 """Added to the size of a text, so that a very short one does not make its words certain."""
 _HASH_BASE, _HASH_MASK = 0x9E3779B97F4A7C15, 2**64 - 1

@@ -1,4 +1,4 @@
-"""Which of a course's terms Whisper may just have misheard: those that sound like its last few words."""
+"""Which of a course's terms the model may just have misheard: those that sound like its last few words."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -69,7 +69,7 @@ def _named(words: Sequence[str]) -> set[str]:
 
 
 def _alters_number(heard: Sequence[str], words: Sequence[str]) -> bool:
-    """Numbers are Whisper's to hear: "Quiz 3" is as good a term as "Quiz 2", and sounds much like it."""
+    """Numbers are the model's to hear: "Quiz 3" is as good a term as "Quiz 2", and sounds much like it."""
     said, brought = _named(heard), _named(words)
     added = any(word.isdigit() and NUMBER_NAMES.get(word, word) not in said for word in words)
     return loses_number(heard, words) or added or (said == brought and len(words) == 1)

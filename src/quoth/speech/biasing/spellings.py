@@ -15,6 +15,7 @@ from quoth.language.folding import unaccented
 from quoth.language.phonetics import unvoiced
 from quoth.models.whisper.tokenizer import Vocabulary
 from quoth.speech.biasing.ngrams import LanguageModel
+from quoth.speech.decoding.decoder import Tokens
 from quoth.types.transcript import Word
 
 _MAX_NAME_WORDS = 4
@@ -37,7 +38,7 @@ _ENGLISH_NUMBERS = """zero one two three four five six seven eight nine ten elev
     fifteen sixteen seventeen eighteen nineteen twenty"""
 NUMBER_NAMES = {str(number): name for number, name in enumerate(_ENGLISH_NUMBERS.split())}
 _UNIT_NAMES = {"oz": "ounce", "lb": "pound", "lbs": "pounds", "ft": "feet", "kg": "kilogram"}
-"""Whisper abbreviates these, though nobody says them so."""
+"""The model abbreviates these, though nobody says them so."""
 
 Phrase = list[str]
 """Words as they are written, with their hyphens and apostrophes."""
@@ -76,9 +77,15 @@ class Terms(NamedTuple):
 
 class Spellings:
     def __init__(
-        self, texts: Sequence[str], classes: Sequence[Sequence[str]], order: int, vocabulary: Vocabulary
+        self,
+        texts: Sequence[str],
+        classes: Sequence[Sequence[str]],
+        order: int,
+        vocabulary: Tokens,
+        general: Vocabulary,
     ) -> None:
-        self.vocabulary = vocabulary
+        """`general` is a Whisper's, whose tokens are many enough to tell how common a word is."""
+        self.vocabulary, self._general = vocabulary, general
         phrases = [found for text in texts for part in _PHRASE_END.split(text) if (found := _phrase(part))]
         columns = [[_phrase(value) for value in values] for values in classes]
         self.model = LanguageModel(
@@ -110,8 +117,12 @@ class Spellings:
             terms.sounds.extend(self._sounds(token))
         return terms
 
+    def is_ordinary(self, text: str) -> bool:
+        """Whether each of its words is common in language at large."""
+        return len(self._general.encode(text)) == len(words_of(text))
+
     def with_capitals(self, words: Sequence[Word], terms: Collection[str]) -> list[Word]:
-        """These terms get the course's capitals. Whisper gives one to any word that it does not know."""
+        """These terms get the course's capitals. The model gives one to any word that it does not know."""
 
         def written(found: re.Match[str]) -> str:
             return self._capitals.get(found[0].lower(), found[0]) if found[0].lower() in terms else found[0]
@@ -125,8 +136,8 @@ class Spellings:
 
     def _general_probability(self, word: str) -> float:
         def probability(spelling: str) -> float:
-            first, *others = self.vocabulary.encode(f" {spelling}")
-            rank = self.vocabulary.end if others else max(first - _BYTE_TOKENS, 1)
+            first, *others = self._general.encode(f" {spelling}")
+            rank = self._general.end if others else max(first - _BYTE_TOKENS, 1)
             return _EXTRA_TOKEN_ODDS ** len(others) / (_ZIPF_SUM * rank)
 
         return max(map(probability, (word, word.capitalize())))
@@ -153,7 +164,7 @@ def _capitals(phrases: Sequence[Phrase], values: Sequence[Phrase]) -> dict[str, 
 
 
 def _terms(phrases: Sequence[Phrase], values: Sequence[Phrase]) -> Iterator[str]:
-    """Words, pairs and names, in each way that Whisper might begin to write them."""
+    """Words, pairs and names, in each way that the model might begin to write them."""
     lines = [*values, *phrases]
     written = Counter(chain.from_iterable(lines))
     telling = {word for word in written if word.lower() not in _FUNCTION_WORDS}

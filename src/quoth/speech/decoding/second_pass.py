@@ -1,7 +1,7 @@
 """A second hearing of a question that made no sense: a beam search over only the words that could.
 
-"How many lads are still to come?" is a fine sentence to Whisper. Only whoever must answer it can tell that
-it is not what was asked, and that "labs", which Whisper found a little less likely, is.
+"How many lads are still to come?" is a fine sentence to the model. Only whoever must answer it can tell that
+it is not what was asked, and that "labs", which the model found a little less likely, is.
 """
 
 import re
@@ -14,23 +14,22 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from quoth.language.folding import unaccented
-from quoth.models.whisper.decoder import Batch
-from quoth.models.whisper.model import Whisper
-from quoth.speech import mishearing
 from quoth.speech.biasing.spellings import words_of
+from quoth.speech.decoding import mishearing
+from quoth.speech.decoding.decoder import Decoder
+from quoth.speech.decoding.words import timed_words
 from quoth.speech.resume import Heard
-from quoth.speech.whisper.word_times import timed_words, token_starts
 from quoth.speech.windows import Window
 from quoth.types.arrays import Floats
 from quoth.types.transcript import Break, text_of
 
 MAX_QUESTION_S = 15
 """A longer question is not one for a table."""
-_BEAM = 8
+BEAM = 8
 _MARGIN = 10.0
 """In nats: how much less likely than the first hearing the second may be."""
 _NAME_DISCOUNT = 0.6
-"""Of the cost of a name's tokens. Much of it is Whisper's surprise at the name, not the sound of it."""
+"""Of the cost of a name's tokens. Much of it is the model's surprise at the name, not the sound of it."""
 _CHOICES = 200
 """Of a step's tokens, the likeliest so many are tried."""
 _LEAD_IN_FRAMES = 10
@@ -73,47 +72,46 @@ class _Path(NamedTuple):
     settled: float = 0.0
     """The score before the last word, which may be unfinished."""
     pending: float = 0.0
-    """Whisper's score for that word."""
+    """The model's score for that word."""
 
 
-def reheard(whisper: Whisper, window: Window, first: Heard, listener: Listener, *, exact: bool) -> Heard:
-    """The likeliest hearing that the listener understands, if it is near enough to the first. Else that."""
+def reheard(decoder: Decoder, window: Window, first: Heard, listener: Listener) -> Heard:
+    """The likeliest hearing that the listener understands, if it is near enough to the first. Else that.
+
+    `decoder` has `BEAM` rows.
+    """
     if not first.words or window.duration > MAX_QUESTION_S:
         return first
     expected = listener(text_of(first.words), first.language)
     if not expected or mishearing.is_beyond_doubt(first.words, expected.knows):
         return first
-    return _Search(whisper, window, first, expected, exact=exact).run()
+    return _Search(decoder, window, first, expected).run()
 
 
 class _Search:
-    def __init__(
-        self, whisper: Whisper, window: Window, first: Heard, expected: Expectation, *, exact: bool
-    ) -> None:
-        self._vocabulary, self._expected, self._first = whisper.vocabulary, expected, first
+    def __init__(self, decoder: Decoder, window: Window, first: Heard, expected: Expectation) -> None:
+        self._vocabulary, self._expected, self._first = decoder.vocabulary, expected, first
         self._window = window.after_silence(_LEAD_IN_FRAMES)
-        encoded = whisper.encoder(self._window.samples, {}, lambda: None, sparse=not exact)
-        self._batch = Batch(whisper.decoder, _BEAM, len(encoded.sizes))
-        for row in range(_BEAM):
-            self._batch.load(row, encoded)
+        self._decoder = decoder
         self._floor = mishearing.score_of(first.words) - _MARGIN
         self._best = first
         self._weight = cache(self._weight_of)
 
     def run(self) -> Heard:
         vocabulary = self._vocabulary
-        for token in (vocabulary.start, *vocabulary.prompt(self._first.language)):
-            scores = self._batch.step({0: token})
+        self._decoder.load(range(BEAM), self._window, self._first.language)
+        for token in self._decoder.prompts(0, self._first.language)[-1]:
+            scores = self._decoder.step({0: token})
         paths = [_Path(0.0, 0)]
         for _ in range(len(vocabulary.encode(f" {text_of(self._first.words)}")) + _SPARE_TOKENS):
             # Paths that differ only in capitals and commas would fill the beam.
             longer = sorted(each for path in paths for each in self._extended(path, scores[path.row]))
             distinct = {(*words_of(path.text), path.text[-1:].isalnum()): path for path in longer}
-            if not (paths := nlargest(_BEAM, (p for p in distinct.values() if p.score > self._floor))):
+            if not (paths := nlargest(BEAM, (p for p in distinct.values() if p.score > self._floor))):
                 break
-            self._batch.branch([path.row for path in paths])
+            self._decoder.branch([path.row for path in paths])
             paths = [path._replace(row=row) for row, path in enumerate(paths)]
-            scores = self._batch.step({path.row: path.tokens[-1] for path in paths})
+            scores = self._decoder.step({path.row: path.tokens[-1] for path in paths})
         return self._best
 
     def _extended(self, path: _Path, scores: Floats) -> Iterator[_Path]:
@@ -151,8 +149,7 @@ class _Search:
 
     def _finish(self, path: _Path, score: float) -> None:
         if score > self._floor and path.tokens and self._expected.understands(path.text):
-            attention = self._batch.attention(path.row, len(path.tokens) + 1)
-            starts = token_starts(attention, self._batch.sizes(path.row), self._window)
+            starts = self._decoder.starts(path.row, len(path.tokens), len(path.tokens))
             opening, *others = timed_words(path.tokens, path.scores, starts, self._window, self._vocabulary)
             words = opening._replace(opens=Break.CUE), *others
             if mishearing.could_be(self._first.words, words):

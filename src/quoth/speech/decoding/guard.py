@@ -1,7 +1,7 @@
-"""Noticing when Whisper has looped, skipped a passage, or written words for mere noise."""
+"""Noticing when a model has looped, skipped a passage, or written words for mere noise."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -13,7 +13,7 @@ _LOOP_TOKENS, _LOOP_TURNS = 24, 3
 _MAX_TURN_TOKENS = 60
 _SKIPPED_S = 6.0
 """This much speech without a new token is no hesitation."""
-_TIDIED_S = 2.5
+_SUSPECT_S = 2.5
 """Whisper tidies away a false start in less. A longer run without a token may be a short sentence."""
 _SLOWEST_TOKENS_A_SECOND = 1.8
 """Pauses aside, English has about four, and other languages more."""
@@ -35,11 +35,13 @@ def repeated_tail(tokens: Sequence[int]) -> int:
 
 def skipped(window: Window, starts: Sequence[int]) -> list[Window]:
     """The parts of the window that have much speech and no token."""
-    return [part for part in _between(window, starts) if part.speech_s > _SKIPPED_S]
+    return [window[gap] for gap in _gaps(window, starts) if window[gap].speech_s > _SKIPPED_S]
 
 
-def may_have_skipped(window: Window, starts: Sequence[int]) -> bool:
-    return any(part.speech_s > _TIDIED_S for part in _between(window, starts))
+def suspect_gap(window: Window, starts: Sequence[int]) -> slice | None:
+    """The frames with the most speech and no token, if a short sentence could hide there."""
+    gap = max(_gaps(window, starts), key=lambda frames: window[frames].speech_s)
+    return gap if window[gap].speech_s > _SUSPECT_S else None
 
 
 def is_crowded(words: Sequence[Word]) -> bool:
@@ -48,8 +50,8 @@ def is_crowded(words: Sequence[Word]) -> bool:
     return any(last - first <= _CROWD_S for first, last in zip(starts, starts[_CROWD_WORDS:], strict=False))
 
 
-def _between(window: Window, starts: Sequence[int]) -> Iterator[Window]:
-    return (window[start:stop] for start, stop in pairwise([0, *starts, len(window)]))
+def _gaps(window: Window, starts: Sequence[int]) -> Iterator[slice]:
+    return starmap(slice, pairwise([0, *starts, len(window)]))
 
 
 def is_thin(window: Window, tokens: Sequence[int]) -> bool:

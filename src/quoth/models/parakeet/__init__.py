@@ -1,0 +1,1 @@
+"""NVIDIA's Parakeet TDT: a FastConformer encoder and a token-and-duration transducer."""

@@ -1,0 +1,1 @@
+"""From a window of speech to its words, with whichever model."""
