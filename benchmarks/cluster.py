@@ -20,7 +20,7 @@ from processes import peak_mb
 
 from quoth import Library
 from quoth.ingest.discover import discover
-from quoth.ingest.fingerprint import inspect
+from quoth.ingest.inspecting import inspect
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 HOUR_S = 3600

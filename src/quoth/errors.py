@@ -19,6 +19,17 @@ class ConflictError(UsageError):
     """What was to be corrected or undone has been changed since the caller saw it."""
 
 
+class NameTakenError(ConflictError):
+    """Other files have the `names` of some uploads. Choose to replace them, or to keep both."""
+
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(names)
+        self.names = names
+
+    def __str__(self) -> str:
+        return f"Another file is already called {', '.join(self.names)}. Replace it, or keep both."
+
+
 class SourceError(QuothError):
     """One file cannot be read. The others are unaffected."""
 

@@ -1,13 +1,15 @@
 """`Library`: a course, to add to and to ask."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from copy import copy
 from datetime import datetime
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from urllib.parse import urlsplit
 
-from quoth.errors import LibraryError, UsageError
+from quoth.errors import LibraryError, UnknownSourceError, UsageError
 from quoth.ingest.settings import Settings
 from quoth.language.detect import language_code
 from quoth.scope import Scope, SourceRef, Visible
@@ -17,14 +19,15 @@ from quoth.store.database import FILE_NAME
 from quoth.tables.catalogue import Tables
 from quoth.types.answer import Moment, Reply
 from quoth.types.correction import Correction, Suggestion
-from quoth.types.source import AddReport, CheckReport, Source
+from quoth.types.source import AddReport, CheckReport, PublishReport, Source
 from quoth.types.transcript import Transcript
 from quoth.view import AnyPath, View
 
 if TYPE_CHECKING:
     from quoth.corrections.corrector import Corrector
     from quoth.formats.media.audio import Samples
-    from quoth.ingest.discover import Found
+    from quoth.ingest.discover import Discovery
+    from quoth.ingest.uploads import Uploads
 
 _Result = TypeVar("_Result")
 SETTLE_S = 10
@@ -51,11 +54,31 @@ class Library:
             raise LibraryError(f"There is no library in {self.folder}. Make one with `quoth add FOLDER`.")
         self._store = Store(self.folder)
         self.tables = Tables(self._store)
-        self._visible = Visible(self._store.sources, is_owner=True)
+        self._look_at(None)
+
+    def _look_at(self, folder: str | None) -> None:
+        visible = partial(Visible, self._store.sources, folder=folder)
+        self._visible, self._with_away = visible(is_owner=True), visible(is_owner=True, with_away=True)
         self.everything = View(self._store, self.tables, self._visible)
         """The owner's view."""
-        self.published = View(self._store, self.tables, Visible(self._store.sources, is_owner=False))
+        self.published = View(self._store, self.tables, visible(is_owner=False))
         """A class's view, in which a source that is not published does not exist."""
+
+    def confined(self, folder: str) -> "Library":
+        """This library as if it held only one folder of its sources' names, such as one course.
+
+        It shares this library's files, so close only one of the two.
+        """
+        narrowed = copy(self)
+        narrowed._look_at(folder.strip("/"))
+        return narrowed
+
+    @property
+    def uploads(self) -> "Uploads":
+        """The files that the library keeps itself, as a server receives them."""
+        from quoth.ingest.uploads import Uploads
+
+        return Uploads(self._store, self._visible)
 
     def close(self) -> None:
         """Close the library's files. Leaving a `with` block does this."""
@@ -97,12 +120,10 @@ class Library:
             cluster: The address of a Dask scheduler, whose workers then transcribe and embed.
             multilingual: Index every source for questions in other languages than its own.
         """
-        from quoth.ingest.discover import discover
-
         settings = Settings(
             model, language_code(language), exact, encoding, slides, background, cluster, multilingual
         )
-        return self._add(settings, discover(map(Path, paths), settings.language))
+        return self._add(settings, self._discover(paths, settings))
 
     def watch(self, *paths: AnyPath, settle_s: float = SETTLE_S, **options: Any) -> Iterator[AddReport]:
         """Add now and whenever files change, yielding a report each time. It never ends by itself.
@@ -116,7 +137,7 @@ class Library:
 
         options["language"] = language_code(options.get("language"))
         settings = Settings(**options)
-        return watch([*map(Path, paths)], settings.language, partial(self._add, settings), settle_s)
+        return watch(partial(self._discover, paths, settings), partial(self._add, settings), settle_s)
 
     def check(self, *, models: bool = True) -> CheckReport:
         """Verify the library, and make again whatever is derived and wrong.
@@ -265,28 +286,66 @@ class Library:
         return result
 
     def remove(self, source: SourceRef) -> Source:
-        """Forget a source, and return it. Its file is left, and its corrections wait for it to come back.
+        """Forget a source, and return it. Its corrections wait for it to be added again.
+
+        An upload's files are deleted. Any other file is left.
 
         Args:
             source: A `Source`, its id or its file's name.
         """
-        from quoth.ingest.apply import apply
-        from quoth.ingest.diff import Remove
+        from quoth.ingest.apply import forget
 
-        found = self.source(source)
-        apply(self._store, [Remove(found)])
+        try:
+            found = self.source(source)
+        except UnknownSourceError:
+            found = self._with_away.one(source)
+        file = next(
+            each.archive or found.path for each in self._store.sources.known() if each.source.id == found.id
+        )
+        forget(self._store, found)
+        self.uploads.discard(file)
         return found
 
-    def publish(self, source: SourceRef | Iterable[SourceRef], published: bool = True) -> None:
+    def publish(
+        self,
+        source: SourceRef | Iterable[SourceRef] | None,
+        published: bool = True,
+        *,
+        tables: bool = False,
+        bulk: bool = False,
+        preview: bool = False,
+    ) -> PublishReport:
         """Show sources to a class, or hide them again. Nothing is published to begin with.
 
+        A source that is named by itself is published. Folders and globs hold back tables, lists of people
+        with marks, and what an LMS hides from students.
+
         Args:
-            source: A `Source`, its id or its file's name, or several. If one is unknown, none is changed.
-            published: False hides them.
+            source: A `Source` or its id; a file, folder or glob; several of those; or None for all. If one
+                is unknown or could mean two places, nothing is changed.
+            published: False hides them, also while their files are away.
+            tables: Publish the tables of folders and globs too, unless they hold marks.
+            bulk: Hold back as for a folder, though the sources are listed one by one.
+            preview: Say what would change, and change nothing.
         """
-        with self._store.writing():
-            for each in self.sources([source] if isinstance(source, SourceRef) else source):
+        from quoth.publishing import publish
+
+        wanted = (
+            [source] if isinstance(source, SourceRef | PathLike) else None if source is None else list(source)
+        )
+
+        def plan() -> PublishReport:
+            if published:
+                return publish.publish(self._store, publish.chosen(self._visible, wanted, bulk), tables)
+            return publish.unpublish(publish.chosen(self._with_away, wanted, bulk))
+
+        if preview:
+            with self._store.reading():
+                return plan()
+        with self._store.writing_after(plan) as report:
+            for each in report.changed:
                 self._store.sources.update(each.id, published=published)
+        return report
 
     def link(self, source: SourceRef, url: str | None) -> None:
         """Say where a source's video is hosted, so that answers can link to their moment there.
@@ -341,7 +400,7 @@ class Library:
         return self._corrector().all()
 
     def undo(self, correction_id: int | None = None) -> Correction:
-        """Take back a correction, and return it.
+        """Take back a correction, and return it. Its `held` are the places where a later one still holds.
 
         Args:
             correction_id: Its `id`. By default, the last one made.
@@ -358,7 +417,7 @@ class Library:
 
         with self._store.reading():
             course, chosen = self._visible.corpus(), self._visible.corpus(within)
-            return suggestions(self._store, course.quotable(), chosen.quotable())
+            return suggestions(self._store, course.quotable(), chosen.with_words())
 
     def doubts(self, within: Scope = None) -> list[Moment]:
         """Each run of words that the recogniser was unsure of, and that nobody has corrected or confirmed.
@@ -387,10 +446,17 @@ class Library:
             meaning.prepare(load=load)
 
     def _correctable(self, within: Scope) -> list[Source]:
-        _, speech = self._visible.corpus(within).quotable().by_slides()
+        _, speech = self._visible.corpus(within).with_words().by_slides()
         return self._store.sources.some(speech.ids)
 
-    def _add(self, settings: Settings, found: "Found") -> AddReport:
+    def _discover(self, paths: Iterable[AnyPath], settings: Settings) -> "Discovery":
+        from quoth.ingest.discover import discover
+
+        self._store.require_writable()
+        unpacked, in_use = self._store.folder / "unpacked", self._store.sources.captions()
+        return discover(map(Path, paths), settings.language, unpack_to=unpacked, in_use=in_use)
+
+    def _add(self, settings: Settings, found: "Discovery") -> AddReport:
         from quoth.ingest.adding import Adding
 
         return self._indexed(Adding(self._store, self.tables, settings).run(found))
@@ -405,7 +471,7 @@ class Library:
     def _corrector(self) -> "Corrector":
         from quoth.corrections.corrector import Corrector
 
-        return Corrector(self._store)
+        return Corrector(self._store, self._visible.folder)
 
 
 def _is_web_address(url: str) -> bool:

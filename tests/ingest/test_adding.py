@@ -30,8 +30,11 @@ def test_a_recording_added_twice_touched_copied_or_renamed_is_transcribed_once(l
     os.utime(talk, (0, 0))
     shutil.copy(talk, course / "a copy.m4a")
     report, transcribed = add_and_list_transcribed(library, course)
-    assert (transcribed, report.added, found(library, "garden")) == (set(), (), ["course/talk.m4a"])
+    assert (transcribed, found(library, "garden")) == (set(), ["course/talk.m4a"])
+    (copy,) = report.added
+    assert library.transcript(copy) == library.transcript("talk.m4a")
 
+    library.remove(copy)
     (course / "a copy.m4a").unlink()
     shutil.move(talk, course / "café one.m4a")
     assert not add_and_list_transcribed(library, course)[1]

@@ -1,6 +1,10 @@
+from pathlib import Path
+
 import pytest
 
-from quoth.scope import matching, mentioned
+from quoth import UnknownSourceError
+from quoth.scope import Visible, mentioned
+from quoth.store import Store
 from quoth.store.sources import Named
 
 
@@ -24,11 +28,17 @@ COURSE = sources(
         ("lec1*", [0, 1, 3]),
         ("*.MP4", [2]),
         ("Lecture 07 [v2].mp4", [2]),
-        ("week2", []),
+        ("week1/*b.srt", [1]),
     ],
 )
-def test_a_pattern_picks_folders_and_recordings(pattern, expected):
-    assert [source.id for source in matching(COURSE, pattern)] == expected
+def test_a_pattern_picks_folders_and_recordings(tmp_path, pattern, expected):
+    store = Store(tmp_path)
+    ids = [store.sources.insert(Path(each.path), each.name, "captions") for each in COURSE]
+    visible = Visible(store.sources, is_owner=True)
+    assert sorted(ids.index(source.id) for source in visible.some(pattern)) == expected
+    with pytest.raises(UnknownSourceError):
+        visible.some("week2")
+    store.close()
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from quoth import Library
-from quoth.store.database import FILE_NAME, FORMAT_VERSION
+from quoth.store.database import FILE_NAME
 
 FORMATS = Path(__file__).parent / "formats"
+KEPT = sorted(int(file.stem) for file in FORMATS.glob("*.sqlite"))
 
 
 def layout(file):
@@ -22,12 +23,14 @@ def layout(file):
         ).fetchall()
 
 
-def test_a_change_of_layout_is_a_new_format(library, tmp_path):
-    kept = shutil.copy(FORMATS / f"{FORMAT_VERSION}.sqlite", tmp_path)
+@pytest.mark.parametrize("version", KEPT)
+def test_a_change_of_layout_is_a_new_format_that_every_older_one_reaches(library, tmp_path, version):
+    kept = shutil.copy(FORMATS / f"{version}.sqlite", tmp_path / FILE_NAME)
+    Library(tmp_path).close()
     assert layout(library.folder / FILE_NAME) == layout(kept)
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", KEPT)
 def test_a_library_of_every_format_opens_whole(tmp_path, version):
     shutil.copy(FORMATS / f"{version}.sqlite", tmp_path / FILE_NAME)
     with Library(tmp_path) as library:

@@ -174,6 +174,9 @@ def undo(
     with open_library(library) as opened:
         undone = opened.undo(number)
     say(f'Undid "{undone.old}" → "{undone.new}" in {count(len(undone.changes), "place")}.')
+    for change in undone.held:
+        at = "" if change.start is None else f" at {clock(change.start)}"
+        say(f'A later correction holds in {change.source}{at}: "{change.new}"')
 
 
 def _replaced(made: Correction) -> str:

@@ -1,6 +1,5 @@
 """publish, unpublish and link."""
 
-from pathlib import PurePath
 from typing import Annotated
 
 import typer
@@ -9,13 +8,14 @@ from quoth.cli.options import DEFAULT_LIBRARY, LibraryOption, SourceArgument, op
 from quoth.cli.terminal import count, say, tell
 from quoth.errors import UsageError
 from quoth.library import Library
-from quoth.types.source import Kind, Source
+from quoth.types.source import PublishReport
 
 Patterns = Annotated[
     list[str] | None,
     typer.Argument(help="Sources, folders or globs.", metavar="SOURCE...", show_default=False),
 ]
 AllOption = Annotated[bool, typer.Option("--all", help="The whole library.")]
+PreviewOption = Annotated[bool, typer.Option("--preview", help="Say what would change, and change nothing.")]
 
 
 def publish(
@@ -23,46 +23,52 @@ def publish(
     library: LibraryOption = DEFAULT_LIBRARY,
     everything: AllOption = False,
     tables: Annotated[bool, typer.Option("--tables", help="Tables too, even if not named.")] = False,
+    preview: PreviewOption = False,
 ) -> None:
-    """Let a class ask and watch these sources. A table must be named, in case it holds marks."""
-    names = {PurePath(pattern).name.casefold() for pattern in patterns or ()}
-
-    def is_held(source: Source) -> bool:
-        return source.kind is Kind.TABLE and not (
-            tables or source.published or source.path.name.casefold() in names
-        )
-
+    """Let a class ask and watch these sources. A table or a list of marks must be named by itself."""
     with open_library(library) as opened:
-        chosen = _chosen(opened, patterns, everything)
-        _set(opened, [source for source in chosen if not is_held(source)], published=True)
-    for source in filter(is_held, chosen):
-        tell(f"Held back {source.name}: to publish a table, give its file's name, or --tables")
+        _show(
+            opened,
+            opened.publish(_wanted(patterns, everything), tables=tables, preview=preview),
+            "publish",
+            preview,
+        )
 
 
 def unpublish(
-    patterns: Patterns = None, library: LibraryOption = DEFAULT_LIBRARY, everything: AllOption = False
+    patterns: Patterns = None,
+    library: LibraryOption = DEFAULT_LIBRARY,
+    everything: AllOption = False,
+    preview: PreviewOption = False,
 ) -> None:
     """Hide sources from the class again."""
     with open_library(library) as opened:
-        _set(opened, _chosen(opened, patterns, everything), published=False)
+        _show(
+            opened,
+            opened.publish(_wanted(patterns, everything), False, preview=preview),
+            "unpublish",
+            preview,
+        )
 
 
-def _chosen(library: Library, patterns: list[str] | None, everything: bool) -> list[Source]:
-    # An empty pattern, as from an unset shell variable, would match everything.
+def _wanted(patterns: list[str] | None, everything: bool) -> list[str] | None:
     if bool(patterns) == everything or not all(pattern.strip() for pattern in patterns or ()):
         raise UsageError("Give sources, folders or globs, or else --all.")
-    if not patterns:
-        return library.sources()
-    return list(dict.fromkeys(source for pattern in patterns for source in library.sources(pattern)))
+    return patterns or None
 
 
-def _set(library: Library, sources: list[Source], *, published: bool) -> None:
-    changed = [source for source in sources if source.published != published]
-    library.publish(changed, published)
-    for source in changed:
-        say(f"{'Published' if published else 'Unpublished'} {source.name}")
+def _show(library: Library, report: PublishReport, verb: str, preview: bool) -> None:
+    from quoth.publishing.publish import A_TABLE
+
+    for source in report.changed:
+        say(f"Would {verb} {source.name}" if preview else f"{verb.capitalize()}ed {source.name}")
+    for each in report.cautions:
+        tell(f"Warning: {each.source.name} was named, though {each.reason}")
+    for each in report.held:
+        how = "give its file's name" + (", or --tables" if each.reason == A_TABLE else "")
+        tell(f"Held back {each.source.name}: {each.reason}. To publish it, {how}.")
     seen = len(library.published.sources())
-    say(f"A class sees {seen} of {count(len(library.sources()), 'source')}.")
+    say(f"A class {'now ' * preview}sees {seen} of {count(len(library.sources()), 'source')}.")
 
 
 def link(

@@ -2,6 +2,8 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,8 +26,11 @@ from quoth.cli.terminal import console, count, print_json, printable, say, tell
 from quoth.errors import SourceError
 from quoth.library import Library
 from quoth.store.database import FILE_NAME
+from quoth.types.sheet import SheetSummary
 from quoth.types.source import AddReport, Source, State
 from quoth.types.transcript import clock
+
+MAX_KINDS_NAMED = 12
 
 
 def add(
@@ -77,14 +82,19 @@ def show_report(report: AddReport) -> None:
     for source in report.removed:
         say(_removed(source))
     for source in report.missing:
-        tell(f"Warning: {source.name}: the file is missing; its words are kept")
+        is_away = source.state is State.AWAY
+        then = "it is in no answer until it is back" if is_away else "its words are kept"
+        tell(f"Warning: {source.name}: the file is missing; {then}")
+    for each in report.hidden:
+        tell(f"Warning: {each.source.name} is no longer published: {each.reason}")
     for error in report.failed:
         near = os.path.abspath(error.path).removeprefix(f"{Path.cwd()}{os.sep}")  # noqa: PTH100
         tell(SourceError(near, error.cause))
-    if report.skipped:
-        suffixes = Counter(path.suffix.lower() or path.name for path in report.skipped)
-        commonest = ", ".join(suffix for suffix, _ in suffixes.most_common(8))
-        tell(f"Passed over {count(len(report.skipped), 'other file')}: {commonest}")
+    if report.passed_over:
+        kinds = Counter(report.passed_over.values())
+        named = ", ".join(f"{kind} ({number:,})" for kind, number in kinds.most_common(MAX_KINDS_NAMED))
+        more = " and others" if len(kinds) > MAX_KINDS_NAMED else ""
+        tell(f"Passed over {count(len(report.passed_over), 'file')}: {named}{more}")
     totals = {"added": report.added, "unchanged": report.unchanged, "failed": report.failed}
     print(
         ", ".join(f"{len(each)} {what}" for what, each in totals.items() if each) or "Nothing to add.",
@@ -96,7 +106,7 @@ def _facts(source: Source) -> list[str]:
     return [source.kind, clock(source.duration) if source.duration else "", source.language or ""]
 
 
-def _notes(source: Source) -> list[str]:
+def _notes(source: Source, sheets: Sequence[SheetSummary]) -> list[str]:
     if source.state is not State.READY:
         return [f"failed: {source.error}" if source.error else "not finished: add it again to go on"]
     notes = {
@@ -104,7 +114,12 @@ def _notes(source: Source) -> list[str]:
         "published": source.published,
         f"corrected in {count(source.corrections, 'place')}": source.corrections,
     }
-    return [*(note for note, holds in notes.items() if holds), *source.warnings]
+    return [*(note for note, holds in notes.items() if holds), *map(_account, sheets), *source.warnings]
+
+
+def _account(sheet: SheetSummary) -> str:
+    how = f" ({'; '.join(sheet.account)})" if sheet.account else ""
+    return f"{sheet.name}: {count(sheet.rows, 'row')} of {', '.join(sheet.columns)}{how}"
 
 
 def _removed(source: Source) -> str:
@@ -114,12 +129,13 @@ def _removed(source: Source) -> str:
 
 def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption = False) -> None:
     """Show what is in the library."""
-    sources = []
+    sources: dict[Source, list[SheetSummary]] = {}
     if (library / FILE_NAME).exists():
         with open_library(library) as opened:
-            sources = opened.sources()
+            sheets = opened.tables.summaries()
+            sources = {source: sheets.get(source.id, []) for source in opened.sources()}
     if as_json:
-        print_json([source.to_json() | {"missing": source.is_missing} for source in sources])
+        print_json([_described(source, own) for source, own in sources.items()])
     elif not sources:
         tell("The library is empty. Add a course with `quoth add FOLDER`.")
     else:
@@ -128,13 +144,18 @@ def list_sources(library: LibraryOption = DEFAULT_LIBRARY, as_json: JsonOption =
         table = Table(
             Column("Source", overflow="fold"), "Kind", "Length", "Language", "Notes", box=None, pad_edge=False
         )
-        for source in sources:
-            table.add_row(printable(source.name), *_facts(source), printable("; ".join(_notes(source))))
+        for source, own in sources.items():
+            table.add_row(printable(source.name), *_facts(source), printable("; ".join(_notes(source, own))))
         console().print(table)
 
 
+def _described(source: Source, sheets: Sequence[SheetSummary]) -> dict[str, Any]:
+    tables = {"sheets": list(map(asdict, sheets))} if sheets else {}
+    return source.to_json() | {"missing": source.is_missing} | tables
+
+
 def remove(source: SourceArgument, library: LibraryOption = DEFAULT_LIBRARY) -> None:
-    """Take a source out of the library. Its file is left as it is."""
+    """Take a source out of the library. Its file is left as it is, unless it was uploaded."""
     with open_library(library) as opened:
         say(_removed(opened.remove(source)))
 

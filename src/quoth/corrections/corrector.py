@@ -50,11 +50,16 @@ def _change(source: Source, words: Sequence[Word], place: range, old: str, new: 
     )
 
 
-def _unseen(name: str, source_id: int | None, edit: Edit) -> Change:
+def _unseen(source: Source, edit: Edit) -> Change:
+    name, source_id = source.name, None if source.state is State.AWAY else source.id
     start, end = edit.anchor.start, edit.anchor.end
     return Change(
         source=name, source_id=source_id, words=None, start=start, end=end, old=edit.shown, new=edit.text
     )
+
+
+def _overlap(one: Edit, other: Edit) -> bool:
+    return not set(one.words or ()).isdisjoint(other.words or ())
 
 
 def _typed(text: str) -> str:
@@ -67,10 +72,13 @@ def _typed(text: str) -> str:
 
 
 class Corrector:
-    """For one call: it remembers the vectors that it has made."""
+    """For one call: it remembers the vectors that it has made.
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    With a `folder`, it lists and undoes only the corrections that lie wholly in that folder.
+    """
+
+    def __init__(self, store: Store, folder: str | None = None) -> None:
+        self._store, self._prefix = store, "" if folder is None else f"{folder}/"
         self._indexer = Indexer(store)
 
     def correct(self, source: Source, place: range, text: str, expected: str | None) -> Correction:
@@ -127,28 +135,32 @@ class Corrector:
             changes = self._changes(self._corrected())
             return [
                 Correction(key, *texts, tuple(changes[key]))
-                for key, texts in self._store.corrections.all().items()
+                for key, texts in self._store.corrections.all(self._prefix).items()
             ]
 
     def undo(self, correction_id: int | None) -> Correction:
         def plan() -> _Plan:
-            made = self._store.corrections.all()
+            made = self._store.corrections.all(self._prefix)
             number = max(made, default=0) if correction_id is None else correction_id
             if number not in made:
                 which = "" if correction_id is None else f" {correction_id}"
                 raise UsageError(f"There is no correction{which} to undo. `quoth corrections` shows them.")
-            touched = self._corrected(number)
-            undone = Correction(number, *made[number], tuple(self._changes(touched)[number]))
-            indexed, covered = [], []
-            for source in touched:
+            indexed, undone, held = [], list[Change](), list[Change]()
+            for source in self._corrected(number):
                 revised = self._indexer.revised(source.id)
-                own = [edit for edit in revised.edits if edit.correction_id == number]
-                covered += [edit not in revised.places for edit in own if edit.words]
-                others = [edit for edit in revised.edits if edit.correction_id != number]
-                indexed.append(self._indexer.index(source, Revised(revised.original, others)))
-            if covered and all(covered):
+                places = revised.places if source.state is State.READY else {}
+                rest = Revised(revised.original, [e for e in revised.edits if e.correction_id != number])
+                for edit in (edit for edit in revised.edits if edit.correction_id == number):
+                    covers = [later for later in places if later != edit and _overlap(later, edit)]
+                    undone += [] if covers else [self._stored_change(source, edit, places.get(edit))]
+                    held += (_change(source, rest.words, rest.places[e], e.shown, e.text) for e in covers)
+                if revised.original:
+                    indexed.append(self._indexer.index(source, rest))
+            if held and not undone:
                 raise ConflictError(f"A later correction covers correction {number}. Undo that first.")
-            return _Plan(undone, indexed)
+            return _Plan(
+                Correction(number, *made[number], tuple(undone), tuple(dict.fromkeys(held))), indexed
+            )
 
         with self._store.writing_after(plan) as (correction, indexed):
             for each in indexed:
@@ -161,21 +173,19 @@ class Corrector:
         return self._store.sources.some(self._store.corrections.corrected_sources(correction_id))
 
     def _changes(self, sources: Iterable[Source]) -> dict[int, list[Change]]:
-        """By correction: those in these sources, and those in sources that were removed."""
+        """Those in these sources, by correction."""
         changes = defaultdict(list)
         for source in sources:
             edits = self._store.corrections.edits(source.id)
             places = places_of(edits) if source.state is State.READY else {}
             for edit in edits:
                 changes[edit.correction_id].append(self._stored_change(source, edit, places.get(edit)))
-        for name, edit in self._store.corrections.aside():
-            changes[edit.correction_id].append(_unseen(name, None, edit))
         return changes
 
     def _stored_change(self, source: Source, edit: Edit, place: range | None) -> Change:
         """Only the sentences around it are read."""
         if place is None:
-            return _unseen(source.name, source.id, edit)
+            return _unseen(source, edit)
         around = self._store.words.overlapping(
             source.id, place.start - CONTEXT_WORDS, place.stop + CONTEXT_WORDS
         )

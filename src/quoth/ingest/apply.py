@@ -1,34 +1,75 @@
 """Making the changes that `diff` asks for."""
 
+import os
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
-from quoth.ingest.diff import Keep, Move, Read, Remove, Step
+from quoth.ingest.diff import Leave, Merge, Put, Step
 from quoth.store import Store
-from quoth.types.source import State
+from quoth.types.source import Kind, Source, State
 
 
-def apply(store: Store, steps: Iterable[Step]) -> None:
-    """In one transaction. A source that is to be read is left pending, and its old words stay unseen."""
-    sources = store.sources
+def apply(store: Store, steps: Iterable[Step]) -> dict[Path, int]:
+    """Take the steps in one transaction, and return the id of the source at each place that was put."""
+    ids: dict[Path, int] = {}
     with store.writing():
         for step in steps:
             match step:
-                case Remove(source):
-                    store.corrections.set_aside(source, sources.fingerprint(source.id).digest)
-                    store.tables.remove(source.id)
-                    sources.delete(source.id)
-                case Move(source, item):
-                    # Whoever published the captions has not published a recording that joins them later.
-                    shown = source.published and source.kind is item.kind
-                    sources.update(source.id, path=item.path, name=item.name, kind=item.kind, published=shown)
-                case Keep((item, stamp, _), holder) if holder == item.path and (kept := sources.at(holder)):
-                    # A file added alone, and later with its folder, gains the folder in its name.
-                    name, was = max(kept.name, item.name, key=len), sources.fingerprint(kept.id).stamp
-                    if (kept.state, kept.name, was) != (State.READY, name, stamp):
-                        ready = {"state": State.READY, "error": None}
-                        sources.update(kept.id, **ready, stamp=stamp, name=name, path=item.path)
-                case Read((item, stamp, digest)):
-                    here = sources.at(item.path)
-                    source_id = here.id if here else sources.insert(item.path, item.name, item.kind)
-                    sources.update(source_id, state=State.PENDING, error=None, awaited=(stamp, digest))
-                    store.corrections.adopt(source_id, item.path, digest)
+                case Leave(source, path, keeps_answering):
+                    store.sources.update(
+                        source.id, path=path, state=State.READY if keeps_answering else State.AWAY
+                    )
+                case Put(known, (item, *_)):
+                    source_id = (
+                        known.source.id if known else store.sources.insert(item.path, item.name, item.kind)
+                    )
+                    store.sources.update(source_id, **_columns(step))
+                    ids[item.path] = source_id
+                case Merge():
+                    _merge(store, step)
+    return ids
+
+
+def forget(store: Store, source: Source) -> None:
+    """Take a source out of the library. Only its corrections stay, for when its file is added again."""
+    with store.writing():
+        if store.corrections.edits(source.id):
+            store.empty(source.id)
+            store.sources.update(source.id, state=State.AWAY, published=False, url=None)
+        else:
+            store.delete(source.id)
+
+
+def _columns(put: Put) -> dict[str, Any]:
+    """New content leaves a source pending, so that its old words are kept but not seen."""
+    known, (item, stamp, digest, length) = put.known, put.version
+    columns = {"path": item.path, "name": item.name, "error": None, "hidden_by_lms": item.hidden}
+    columns["archive"] = item.archive and str(item.archive)
+    columns["captions"] = item.captions and os.path.relpath(item.captions, item.path.parent)
+    if put.hide:
+        columns["published"] = False
+    if known and known.source.path in item.parts and known.source.name == item.name:
+        columns["replaces"] = known.digest
+    if not known or known.source.digest != digest or known.reader is None:
+        return columns | {"state": State.PENDING, "kind": item.kind, "awaited": (stamp, digest)}
+    if (known.source.kind, item.kind) != (Kind.TEXT, Kind.SLIDES):  # Reading a PDF showed it to be no deck.
+        columns["kind"] = item.kind
+    if put.must_read:  # So that the next `add` goes on with it, if this one is stopped.
+        columns["reader"] = ""
+    return columns | {
+        "state": State.READY,
+        "stamp": stamp,
+        "length": known.source.length if length is None else length,
+    }
+
+
+def _merge(store: Store, merge: Merge) -> None:
+    source = merge.source
+    heir = next(
+        each for each in store.sources.all() if each.path == merge.into and each.state is not State.AWAY
+    )
+    published = heir.published or (merge.with_publishing and source.published)
+    store.sources.update(heir.id, url=heir.url or source.url, published=published)
+    store.corrections.unplace(source.id, heir.id)
+    store.delete(source.id)

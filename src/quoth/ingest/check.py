@@ -21,12 +21,15 @@ _UNREADABLE = (ValueError, IndexError, TypeError, struct.error)
 
 
 class Checking:
+    """One `check`."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._repaired: list[str] = []
         self._problems: list[str] = []
 
     def run(self, models: bool) -> CheckReport:
+        self._store.require_writable()
         for name in cache.purge() if models else ():
             self._repaired.append(f"The cached model {name} was damaged, and is built again.")
         if self._file_is_sound():
@@ -64,20 +67,19 @@ class Checking:
         return not faults
 
     def _check(self, source: Source) -> None:
-        if source.state is not State.READY:
+        if source.state is not State.READY or not self._store.sources.get(source.id):
             return
         name = f"the screen of {source.name}" if source.shown_in else source.name
         with self._store.reading():
             revised = self._readable(source) if source.kind.has_words else None
             is_whole = revised is not None if source.kind.has_words else self._has_rows(source)
             is_indexed = revised is None or self._is_indexed(source, revised)
+        if not is_whole and source.shown_in:
+            self._store.delete(source.id)
         if not is_whole:
             with self._store.writing():
-                integrity.drop_content(self._store, source.id)
-                self._store.passages.replace(source.id, (), ())
-                self._store.sources.update(
-                    source.id, state=State.PENDING, stamp=None, digest=None, language=None
-                )
+                self._store.empty(source.id)
+                self._store.sources.update(source.id, state=State.PENDING, stamp=None, awaited=(None, None))
             self._repaired.append(
                 f"What was stored of {name} was damaged; the next `quoth add` reads it again."
             )
@@ -132,7 +134,7 @@ def _problem(source: Source) -> str | None:
         return f"{source.name} failed: {source.error}"
     if source.state is State.PENDING:
         return f"{source.name} is not finished: add it again to go on."
-    if source.is_missing:
+    if source.is_missing and source.state is State.READY:
         return (
             f"{source.name} is no longer at {source.path}. Its words are kept; add it from where it is now."
         )

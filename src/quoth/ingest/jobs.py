@@ -7,8 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from quoth.errors import SourceError
+from quoth.formats.documents import read as documents
+from quoth.formats.sheets import read as sheets
 from quoth.formats.transcripts import read_transcript
-from quoth.ingest.fingerprint import Version
+from quoth.ingest.discover import Item
+from quoth.ingest.inspecting import Version
 from quoth.ingest.languages import language_of
 from quoth.ingest.settings import Settings
 from quoth.lectures.index.indexer import Held, Vectors
@@ -20,8 +23,32 @@ from quoth.ocr.pages import page_reader
 from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.speech.resume import Journal
-from quoth.types.source import Kind, Source
-from quoth.types.transcript import Sentence, Transcript
+from quoth.store.sources import Known
+from quoth.types.document import tables_of
+from quoth.types.sheet import Workbook
+from quoth.types.source import Kind, Source, State
+from quoth.types.transcript import Sentence, Transcript, text_of
+
+CAPTION_READER_VERSION = 1
+"""Raised when the same captions would give other words, so that `add` reads them again."""
+TITLE_WORDS = 300
+"""A document's opening, which may give the year of the dates in its tables."""
+
+
+def reader_of(item: Item) -> str:
+    """A name for today's way of reading such a file. What another way has read is read again."""
+    if item.kind in (Kind.RECORDING, Kind.CAPTIONS):
+        return f"captions {CAPTION_READER_VERSION}"
+    tables = f"sheets {sheets.READER_VERSION}"
+    return f"documents {documents.READER_VERSION}, {tables}" if item.kind.has_words else tables
+
+
+def is_outdated(settings: Settings, known: Known, version: Version) -> bool:
+    """Whether a file that has not changed must be read or heard again."""
+    if version.item.needs_hearing:
+        return not known.reader or settings.rehear(known.source)
+    can_read_scans = any("ocr extra" in each for each in known.source.warnings) and video.available()
+    return known.reader != reader_of(version.item) or settings.reread(known.source) or can_read_scans
 
 
 class Prepared(NamedTuple):
@@ -32,6 +59,8 @@ class Prepared(NamedTuple):
     """None if it takes the course's usual language to decide, and the job had none."""
     sentences: list[Sentence]
     vectors: Vectors
+    workbook: Workbook = Workbook(())
+    """The tables in a document."""
 
 
 class WorkerError(SourceError):
@@ -50,11 +79,6 @@ class FileJob:
     version: Version
     usual_language: str | None
 
-    def kind_of(self, transcript: Transcript) -> Kind:
-        """Only its pages tell whether a PDF is a deck of slides or a document."""
-        kind = self.version.item.kind
-        return Kind.TEXT if kind is Kind.SLIDES and not transcript.is_slides else kind
-
     def finish(self, transcript: Transcript, kind: Kind, language: str | None) -> Prepared:
         language = language or language_of(transcript, kind, self.usual_language)
         sentences = split(transcript.words, language) if transcript.words and language else []
@@ -64,19 +88,38 @@ class FileJob:
         return self.held._replace(sentences=sentences).embed(self.source.name, language)
 
 
+@dataclass(frozen=True, eq=False)
 class ReadJob(FileJob):
     """Captions, text or a document."""
 
+    encoding: str | None = None
+
+    @property
+    def is_read_again(self) -> bool:
+        """The library has this very content, from an earlier reader or under other settings."""
+        return self.source.state is State.READY and self.source.digest == self.version.digest
+
     def run(self, settings: Settings) -> Prepared:
-        words = read_transcript(self.version.item.content, settings.encoding, page_reader())
-        return self.finish(words, self.kind_of(words), settings.language)
+        item = self.version.item
+        transcript = read_transcript(item.content, self.encoding, page_reader(), settings.language)
+        language = settings.language or (self.source.language if self.is_read_again else None)
+        prepared = self.finish(transcript, kind_of(item, transcript), language)
+        if grids := tables_of(transcript.words):
+            title = text_of(transcript.words[:TITLE_WORDS])
+            return prepared._replace(workbook=sheets.read_grids(item.path, grids, title))
+        return prepared
+
+
+def kind_of(item: Item, transcript: Transcript) -> Kind:
+    """Only its pages tell whether a PDF is a deck of slides or a document."""
+    return Kind.TEXT if item.kind is Kind.SLIDES and not transcript.is_slides else item.kind
 
 
 class ScreenJob(FileJob):
     """The words that a video shows."""
 
     def run(self, settings: Settings) -> Prepared:
-        return self.finish(video.read_screen(self.source.path), Kind.SLIDES, settings.language)
+        return self.finish(video.read_screen(self.version.item.path), Kind.SLIDES, settings.language)
 
     def embed(self, sentences: list[Sentence], language: str | None) -> Vectors:
         # The speech is about to be cut again where these slides change.

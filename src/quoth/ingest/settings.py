@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from quoth.speech.names import DEFAULT_MODEL
 from quoth.types.source import Source
 
+_EXACT = " (exact)"
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """The options of `Library.add`, which explains them."""
+
     model: str | None = None
     language: str | None = None
     exact: bool = False
@@ -17,13 +21,19 @@ class Settings:
     cluster: str | None = None
     multilingual: bool = False
 
-    @property
-    def recogniser(self) -> str:
-        return (self.model or DEFAULT_MODEL) + (" (exact)" if self.exact else "")
+    def recogniser(self, language: str | None) -> str:
+        """What a source says of the model that heard it."""
+        return (self.model or DEFAULT_MODEL) + _EXACT * self.exact
 
-    def outdate(self, source: Source) -> bool:
-        """Whether they ask for something else than what a source was made with."""
-        if source.model:
-            other_recogniser = bool(self.model or self.exact) and source.model != self.recogniser
-            return other_recogniser or self.language not in (None, source.language)
-        return bool(self.encoding) or (bool(source.language) and self.language not in (None, source.language))
+    def rehear(self, source: Source) -> bool:
+        """Whether they ask for other words than a recording has. A new default model is no such request."""
+        if not source.model:
+            return False
+        is_other = self.model is not None and source.model != self.recogniser(source.language)
+        is_rough = self.exact and not source.model.endswith(_EXACT)
+        return is_other or is_rough or self.language not in (None, source.language)
+
+    def reread(self, source: Source) -> bool:
+        """Whether they ask for a file to be read in another way than it was."""
+        is_other_language = bool(source.language) and self.language not in (None, source.language)
+        return is_other_language or self.encoding not in (None, source.encoding)

@@ -1,29 +1,29 @@
 """Adding what arrives in a capture folder, once it has stopped changing."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from quoth.ingest.discover import Found, Item, discover
-from quoth.ingest.fingerprint import stamp_of
+from quoth.ingest.discover import Discovery, Item
+from quoth.types.fingerprint import stamp_of
 from quoth.types.source import AddReport
 
 LOOKS_A_SETTLING = 5
 
 
 def watch(
-    paths: Sequence[Path], language: str | None, add: Callable[[Found], AddReport], settle_s: float
+    look: Callable[[], Discovery], add: Callable[[Discovery], AddReport], settle_s: float
 ) -> Iterator[AddReport]:
     """A report for the first look, and for each later one that finds a change. It never ends."""
     watcher = _Watcher(settle_s)
     told: set[object] = set()
     while True:
-        if changed := watcher.changes(discover(paths, language)):
+        if changed := watcher.changes(look()):
             report = add(changed)
             yield replace(
                 report,
-                skipped=tuple(path for path in report.skipped if path not in told),
+                passed_over={path: kind for path, kind in report.passed_over.items() if path not in told},
                 missing=tuple(source for source in report.missing if source.id not in told),
             )
             told = {*report.skipped, *(source.id for source in report.missing)}
@@ -38,7 +38,7 @@ class _Watcher:
         self._added: dict[Item, str] = {}
         self._failures: set[str] = set()
 
-    def changes(self, found: Found) -> Found | None:
+    def changes(self, found: Discovery) -> Discovery | None:
         """What has settled and has not been added as it is. None if there is nothing to do."""
         is_first, earlier, now = self._seen is None, self._seen or {}, time.monotonic()
         self._seen = seen = {}
@@ -58,7 +58,7 @@ class _Watcher:
         failed = [error for error in found.failed if str(error) not in self._failures]
         self._failures = set(map(str, found.failed))
         if is_first or items or gone or failed:
-            return Found(items, found.folders if is_still else [], failed, found.skipped)
+            return Discovery(items, found.folders if is_still else [], failed, passed_over=found.passed_over)
         return None
 
 

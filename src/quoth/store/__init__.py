@@ -51,6 +51,24 @@ class Store(Database):
 
         return ShardStore(self)
 
+    def empty(self, source_id: int) -> None:
+        """Delete all that was read, heard or seen of a source. Its corrections wait for new words."""
+        with self.writing():
+            if screen_id := self.sources.screen_of(source_id):
+                self.delete(screen_id)
+            self.words.replace(source_id, ())
+            self.passages.replace(source_id, (), ())
+            self.tables.remove(source_id)
+            self.checkpoints.clear(source_id)
+            self.corrections.unplace(source_id)
+            self.sources.update(source_id, reader=None, language=None)
+
+    def delete(self, source_id: int) -> None:
+        """Delete a source that has no corrections, with all that it holds."""
+        with self.writing() as connection:
+            self.empty(source_id)
+            connection.execute("DELETE FROM sources WHERE id = ?", (source_id,))
+
     def close(self) -> None:
         super().close()
         vars(self).pop("shards", None)  # It keeps the index's files open.

@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from quoth.store.database import Database
-from quoth.types.source import Source
 from quoth.types.transcript import Seconds
 
 _EDIT = "correction_id, first_word, end_word, shown, text, anchor"
@@ -21,6 +19,8 @@ class Anchor(NamedTuple):
     position: int
     start: Seconds | None
     end: Seconds | None
+    written: str | None = None
+    """What a file last said there, while the edit lies on words that were heard instead."""
 
 
 class Edit(NamedTuple):
@@ -59,12 +59,20 @@ def _row(edit: Edit) -> tuple[Any, ...]:
 
 
 class CorrectionStore:
+    """Each correction, and its edits in each source."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def all(self) -> dict[int, tuple[str, str]]:
-        """The old and new text of each, oldest first."""
-        rows = self._database.query("SELECT id, old, new FROM corrections ORDER BY id")
+    def all(self, prefix: str = "") -> dict[int, tuple[str, str]]:
+        """The old and new text of each, oldest first, but for any in a source whose name begins otherwise."""
+        rows = self._database.query(
+            """SELECT id, old, new FROM corrections WHERE id NOT IN (
+                SELECT correction_id FROM edits JOIN sources ON sources.id = source_id
+                WHERE substr(name, 1, length(?1)) != ?1
+            ) ORDER BY id""",
+            (prefix,),
+        )
         return {correction_id: (old, new) for correction_id, old, new in rows}
 
     def next_id(self) -> int:
@@ -86,7 +94,7 @@ class CorrectionStore:
 
     def corrected_sources(self, correction_id: int | None = None) -> list[int]:
         """Those that one correction changed, or any."""
-        sql = "SELECT DISTINCT source_id FROM edits WHERE source_id NOT NULL AND ifnull(correction_id = ?, 1)"
+        sql = "SELECT DISTINCT source_id FROM edits WHERE ifnull(correction_id = ?, 1)"
         return [source_id for (source_id,) in self._database.query(sql, (correction_id,))]
 
     def put_edits(self, source_id: int, edits: Sequence[Edit]) -> None:
@@ -97,22 +105,8 @@ class CorrectionStore:
                 ((source_id, *_row(edit)) for edit in edits),
             )
 
-    def set_aside(self, source: Source, digest: str | None) -> None:
-        """Keep the edits of a source that is being removed, for when its file is added again."""
+    def unplace(self, source_id: int, new_source_id: int | None = None) -> None:
+        """Let a source's edits wait for new words: its own, or those of the source that it joins."""
+        sql = "UPDATE edits SET source_id = ?, first_word = NULL, end_word = NULL WHERE source_id = ?"
         with self._database.writing() as connection:
-            connection.execute(
-                """UPDATE edits SET source_id = NULL, first_word = NULL, end_word = NULL,
-                name = ?, path = ?, digest = ? WHERE source_id = ?""",
-                (source.name, str(source.path), digest, source.id),
-            )
-
-    def adopt(self, source_id: int, path: Path, digest: str) -> None:
-        """Give a source the edits that were set aside from its file or its content."""
-        sql = "UPDATE edits SET source_id = ? WHERE source_id IS NULL AND (path = ? OR digest = ?)"
-        with self._database.writing() as connection:
-            connection.execute(sql, (source_id, str(path), digest))
-
-    def aside(self) -> list[tuple[str, Edit]]:
-        """The edits of removed sources, each with its source's name."""
-        rows = self._database.query(f"SELECT name, {_EDIT} FROM edits WHERE source_id IS NULL ORDER BY rowid")
-        return [(name, _edit(rest)) for name, *rest in rows]
+            connection.execute(sql, (new_source_id or source_id, source_id))

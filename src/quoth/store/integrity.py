@@ -53,16 +53,3 @@ def has_all_rows(database: Database, source_id: int) -> bool:
     except LibraryError:
         return False
     return bool(sheets) and counts == [rows for _, rows in sheets]
-
-
-def drop_content(database: Database, source_id: int) -> None:
-    """Leave a source whose words or rows are damaged with none, so that it can be read again."""
-    with database.writing() as connection:
-        for (sheet,) in database.query("SELECT id FROM sheets WHERE source_id = ?", (source_id,)):
-            connection.execute(f"DROP TABLE IF EXISTS sheet_{sheet}")
-            connection.execute(f"DROP TABLE IF EXISTS sheet_{sheet}_values")
-        for table in ("sheets", "sentences", "originals", "checkpoints"):
-            connection.execute(f"DELETE FROM {table} WHERE source_id = ?", (source_id,))
-        connection.execute(
-            "UPDATE edits SET first_word = NULL, end_word = NULL WHERE source_id = ?", (source_id,)
-        )

@@ -1,7 +1,10 @@
+-- A table, an index or a column that is added to these files reaches older libraries by itself, when
+-- FORMAT_VERSION is raised: see store/migrations.py. A new column needs a default, or must allow null.
+
 CREATE TABLE library (revision INTEGER NOT NULL);
 INSERT INTO library VALUES (0);
 
-CREATE TABLE sources (
+CREATE TABLE sources (  -- a place on disk, and what was last read there
     id INTEGER PRIMARY KEY AUTOINCREMENT,  -- never reused: shared links hold it
     name TEXT NOT NULL,
     path TEXT NOT NULL,
@@ -18,11 +21,19 @@ CREATE TABLE sources (
     url TEXT,
     published INTEGER NOT NULL DEFAULT 0,
     shown_in INTEGER UNIQUE REFERENCES sources ON DELETE CASCADE,  -- set for the words on a video's screen
-    awaited TEXT  -- JSON: the stamp and digest of the file that it was last to be made from
+    awaited TEXT,  -- JSON: the stamp and digest of the file that it was last to be made from
+    reader TEXT,  -- the version of what read it; null while it must be read before it is used
+    encoding TEXT,  -- if one was given for it
+    edition INTEGER NOT NULL DEFAULT 0,
+    captions TEXT,  -- of a recording, from its folder
+    length REAL,  -- of the recording's own file, by which it is known again after it was encoded anew
+    archive TEXT,  -- the export that it was unpacked from
+    hidden_by_lms INTEGER NOT NULL DEFAULT 0,
+    replaces TEXT  -- of an upload, the digest of the course's own file that it stands in for
 );
 CREATE INDEX sources_by_digest ON sources (digest);
-CREATE INDEX sources_by_path ON sources (path);
-CREATE INDEX sources_by_relative_path ON sources (relative_path);
+
+CREATE TABLE unread (path TEXT PRIMARY KEY) WITHOUT ROWID;  -- teaching files that `add` passed over
 
 CREATE TABLE sentences (
     source_id INTEGER NOT NULL REFERENCES sources ON DELETE CASCADE,
@@ -52,10 +63,7 @@ CREATE TABLE corrections (id INTEGER PRIMARY KEY AUTOINCREMENT, old TEXT NOT NUL
 
 CREATE TABLE edits (  -- each place of a correction: see store/corrections.py
     correction_id INTEGER NOT NULL REFERENCES corrections ON DELETE CASCADE,
-    source_id INTEGER REFERENCES sources,  -- null once the source is removed, which the next three name
-    name TEXT,
-    path TEXT,
-    digest TEXT,
+    source_id INTEGER NOT NULL REFERENCES sources,
     first_word INTEGER,  -- among the original words; null while its place is not among them
     end_word INTEGER,
     shown TEXT NOT NULL,

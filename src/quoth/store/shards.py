@@ -99,11 +99,12 @@ class ShardStore:
             ) from error
         described = name, len(content), modified, zlib.crc32(content), len(graph)
         with self._database.writing() as connection:
-            ((shard_id,),) = connection.execute(
+            added = connection.execute(
                 """INSERT INTO shards VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-                SET (file, size, modified, checksum, passages) = (?3, ?4, ?5, ?6, ?7) RETURNING id""",
+                SET (file, size, modified, checksum, passages) = (?3, ?4, ?5, ?6, ?7)""",
                 (grown_from and grown_from.id, label, *described),
-            ).fetchall()
+            )
+            shard_id = grown_from.id if grown_from else added.lastrowid
             # Some may have been replaced while the graph was built.
             connection.execute(
                 "INSERT INTO sharded SELECT id, ? FROM vectors WHERE id IN (SELECT value FROM json_each(?))",

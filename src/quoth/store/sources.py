@@ -1,5 +1,6 @@
 """The list of sources, and what is known of their files."""
 
+# ruff: noqa: PTH110 - there may be 100,000 paths, and pathlib raises where access is denied.
 import json
 import os
 from collections.abc import Iterable
@@ -13,37 +14,30 @@ from quoth.types.source import Kind, Source, State
 if TYPE_CHECKING:
     from quoth.store.corpus import Corpus
 
-_OWN = ("id", "kind", "state", "language", "duration", "warnings", "error", "model", "shown_in")
+_OWN = "id kind state language duration warnings error model edition shown_in stamp digest encoding length"
+_FILE = "name path relative_path url published hidden_by_lms"
+"""A screen goes by its recording in these."""
 _FIELDS = {
-    **{name: f"own.{name}" for name in _OWN},
-    # A screen goes by its recording in these.
-    **{name: f"file.{name}" for name in ("name", "path", "relative_path", "url", "published")},
+    **{name: f"own.{name}" for name in _OWN.split()},
+    **{name: f"file.{name}" for name in _FILE.split()},
     "screen_warnings": "screen.warnings",
     "corrections": "(SELECT count(*) FROM edits WHERE source_id = own.id)",
     "unplaced": "(SELECT count(*) FROM edits WHERE source_id = own.id AND first_word IS NULL AND text != '')",
 }
 _COLUMNS = ", ".join(_FIELDS.values())
-_FINGERPRINTS = "SELECT id, stamp, digest, iif(state = 'ready', NULL, awaited) FROM sources"
-
-
-class Fingerprint(NamedTuple):
-    stamp: str | None
-    """The files' sizes and times, which spare reading them again."""
-    digest: str | None
-    """Of the content that the stored words or rows came from."""
 
 
 class Known(NamedTuple):
-    """A source, with the fingerprint of its stored content and, as JSON, of the file that it waits for."""
+    """A source with all that `add` knows of its files. The columns are explained in schema.sql."""
 
     source: Source
     stamp: str | None = None
     digest: str | None = None
-    awaited: str | None = None
-
-    @property
-    def latest(self) -> Fingerprint:
-        return Fingerprint(*(json.loads(self.awaited) if self.awaited else (self.stamp, self.digest)))
+    """Of the file that was last seen there, which differs from the source's own while it is not read."""
+    reader: str | None = None
+    replaces: str | None = None
+    captions: Path | None = None
+    archive: Path | None = None
 
 
 class Named(NamedTuple):
@@ -52,12 +46,22 @@ class Named(NamedTuple):
     id: int
     name: str
     path: str
+    """As its owner knows it: for what was unpacked, the archive's path and then the way within it."""
     published: bool = False
+    state: str = State.READY
 
 
 def beside(library_folder: Path, path: str, relative_path: str | None) -> str:
     """Where a file is if it was moved or copied together with the library."""
     return os.path.normpath(f"{library_folder}{os.sep}{relative_path}") if relative_path else path
+
+
+def place_of(path: Path | str, name: str, archive: Path | str | None) -> str:
+    """A file's path as its owner knows it, which for an unpacked file leads through its archive."""
+    if not archive:
+        return str(path)
+    within = f"/{name}".partition(f"/{Path(archive).name}/")[2] or name.partition("/")[2]
+    return os.path.normpath(f"{archive}/{within}")
 
 
 class SourceStore:
@@ -67,7 +71,7 @@ class SourceStore:
         self._database = database
 
     def all(self) -> list[Source]:
-        """In the order of their names."""
+        """In the order of their names, with those that are away."""
         return self._database.remembered("sources", lambda: self._select("own.shown_in IS NULL"))
 
     def some(self, source_ids: Iterable[int]) -> list[Source]:
@@ -75,15 +79,42 @@ class SourceStore:
         wanted = json.dumps(list(map(int, source_ids)))
         return self._select("own.id IN (SELECT value FROM json_each(?))", wanted)
 
+    def get(self, source_id: int | None) -> Source | None:
+        return next(iter(self._select("own.id = ?", source_id)), None)
+
+    def holding(self, digest: str) -> list[Source]:
+        """The sources and screens whose words or rows came from this content."""
+        return self._select("own.digest = ?", digest)
+
     def names(self) -> list[Named]:
         def read() -> list[Named]:
-            sql = "SELECT id, name, path, relative_path, published FROM sources WHERE shown_in IS NULL"
+            rows = self._database.query(
+                """SELECT id, name, path, relative_path, archive, published, state
+                FROM sources WHERE shown_in IS NULL"""
+            )
             return [
-                Named(source_id, name, self._locate(path, relative_path), bool(published))
-                for source_id, name, path, relative_path, published in self._database.query(sql)
+                Named(key, name, place_of(self._locate(name, path, near), name, archive), bool(shown), state)
+                for key, name, path, near, archive, shown, state in rows
             ]
 
         return self._database.remembered("names", read)
+
+    def known(self) -> list[Known]:
+        """Every source, in the order of their names."""
+
+        def of(source: Source, awaited: str | None, *facts: Any) -> Known:
+            reader, replaces, captions, archive = facts
+            stamp, digest = json.loads(awaited) if awaited else (source.stamp, source.digest)
+            captions = captions and Path(os.path.normpath(source.path.parent / captions))
+            return Known(source, stamp, digest, reader, replaces, captions, archive and Path(archive))
+
+        def read() -> list[Known]:
+            sql = """SELECT id, iif(state = 'ready', NULL, awaited), reader, replaces, captions, archive
+                FROM sources"""
+            rows = {row[0]: row[1:] for row in self._database.query(sql)}
+            return [of(source, *rows[source.id]) for source in self.all()]
+
+        return self._database.remembered("known", read)
 
     def corpus(self) -> "Corpus":
         from quoth.store.corpus import Corpus
@@ -94,21 +125,18 @@ class SourceStore:
         rows = self._database.query("SELECT id FROM sources WHERE shown_in = ?", (recording_id,))
         return rows[0][0] if rows else None
 
-    def get(self, source_id: int) -> Source | None:
-        return next(iter(self.some([source_id])), None)
+    def captions(self) -> set[Path]:
+        """The files that the words of recordings are read from."""
+        return {known.captions for known in self.known() if known.captions}
 
-    def at(self, path: Path) -> Source | None:
-        found = self._select("own.path = ?1 OR own.relative_path = ?2", str(path), self._relative(path))
-        return next((source for source in found if source.path == path), None)
+    def screens(self) -> dict[int | None, Source]:
+        """By the id of their recording."""
+        return {screen.shown_in: screen for screen in self._select("own.shown_in NOT NULL")}
 
-    def known(self) -> list[Known]:
-        with self._database.reading():
-            rows = {row[0]: row[1:] for row in self._database.query(_FINGERPRINTS)}
-            return [Known(source, *rows[source.id]) for source in self.all()]
-
-    def fingerprint(self, source_id: int | None) -> Fingerprint:
-        rows = self._database.query("SELECT stamp, digest FROM sources WHERE id = ?", (source_id,))
-        return Fingerprint(*rows[0]) if rows else Fingerprint(None, None)
+    def own_warnings(self, source_id: int) -> tuple[str, ...]:
+        """Those about its content, without those about its screen or its corrections."""
+        ((warnings,),) = self._database.query("SELECT warnings FROM sources WHERE id = ?", (source_id,))
+        return tuple(json.loads(warnings))
 
     def insert(self, path: Path, name: str, kind: Kind) -> int:
         return self._insert(str(path), self._relative(path), name, kind, None)
@@ -124,23 +152,31 @@ class SourceStore:
         with self._database.writing() as connection:
             connection.execute(sql, (*columns.values(), source_id))
 
-    def delete(self, source_id: int) -> None:
-        from quoth.store.passages import PassageStore
-
+    def new_edition(self, source_id: int) -> None:
+        """Note that its words or rows have changed."""
         with self._database.writing() as connection:
-            for each in filter(None, (source_id, self.screen_of(source_id))):
-                PassageStore(self._database).replace(each, (), ())
-            connection.execute("DELETE FROM sources WHERE id = ?", (source_id,))
+            connection.execute("UPDATE sources SET edition = edition + 1 WHERE id = ?", (source_id,))
 
     def _relative(self, path: Path) -> str | None:
         with suppress(ValueError):  # On Windows, another drive.
             return os.path.relpath(path, self._database.folder)
         return None
 
-    def _locate(self, path: str, relative_path: str | None) -> str:
+    def _locate(self, name: str, path: str, relative_path: str | None) -> str:
         """Where the file is now: beside the library if the two were moved or copied together."""
         moved = beside(self._database.folder, path, relative_path)
-        return moved if moved == path or Path(moved).exists() else path
+        if moved == path or os.path.exists(moved) or not os.path.exists(path):
+            return moved
+        # Either the library has moved alone, or this file was deleted from a copy of the course.
+        return moved if _top(name) in self._database.remembered("copied", self._copied_along) else path
+
+    def _copied_along(self) -> set[str]:
+        """The added folders of which some file is beside the library, and not where it was read."""
+        return {
+            _top(name)
+            for name, path, near in self._database.query("SELECT name, path, relative_path FROM sources")
+            if (moved := beside(self._database.folder, path, near)) != path and os.path.exists(moved)
+        }
 
     def _insert(self, *row: Any) -> int:
         with self._database.writing() as connection:
@@ -158,12 +194,17 @@ class SourceStore:
         return [self._source(dict(zip(_FIELDS, row, strict=True))) for row in rows]
 
     def _source(self, row: dict[str, Any]) -> Source:
-        warnings = [*json.loads(row["warnings"]), *json.loads(row.pop("screen_warnings") or "[]")]
+        lists = (row["warnings"], row.pop("screen_warnings"))
+        warnings = [warning for each in lists if each not in (None, "[]") for warning in json.loads(each)]
         if unplaced := row.pop("unplaced"):
             warnings.append(
                 f"Its new words have no place for {unplaced:,} of its corrections, which are kept."
             )
-        row["path"] = Path(self._locate(row["path"], row.pop("relative_path")))
-        row |= {"kind": Kind(row["kind"]), "state": State(row["state"]), "published": bool(row["published"])}
-        row["warnings"] = tuple(warnings)
+        row["path"] = Path(self._locate(row["name"], row["path"], row.pop("relative_path")))
+        row |= {"kind": Kind(row["kind"]), "state": State(row["state"]), "warnings": tuple(warnings)}
+        row |= {"published": bool(row["published"]), "hidden_by_lms": bool(row["hidden_by_lms"])}
         return Source(**row)
+
+
+def _top(name: str) -> str:
+    return name.partition("/")[0] if "/" in name else ""

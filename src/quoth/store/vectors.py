@@ -1,6 +1,7 @@
 """Each source's passage vectors, in a byte for each dimension."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ NO_SHARD = 0
 _LISTING = np.dtype([(column, np.int64) for column in ("source", "id", "passages", "shard")])
 _SCALE = np.dtype("<f4")
 _MAX_CODE = 127
+_OF_OTHERS = "FROM vectors WHERE model NOT IN (SELECT value FROM json_each(?))"
 
 
 class Matrix(NamedTuple):
@@ -55,6 +57,14 @@ class VectorStore:
                 "REPLACE INTO vectors (source_id, model, passages, codes) VALUES (?, ?, ?, ?)",
                 (source_id, model, len(vectors), Matrix.of(vectors).to_bytes()),
             )
+
+    def of_others(self, models: Collection[str]) -> list[tuple[int, str]]:
+        """The source and the embedder of each matrix that is of none of these embedders."""
+        return self._database.query(f"SELECT source_id, model {_OF_OTHERS}", (json.dumps(list(models)),))
+
+    def drop_others(self, models: Collection[str]) -> None:
+        with self._database.writing() as connection:
+            connection.execute(f"DELETE {_OF_OTHERS}", (json.dumps(list(models)),))
 
     def listing(self, model: str, source_ids: NDArray[np.int64]) -> Listing:
         """The matrices that these sources have from this model."""

@@ -16,6 +16,7 @@ from quoth.store.tables import StoredDomain
 from quoth.tables import LANGUAGES
 from quoth.tables.asr_vocabulary import sayable_values
 from quoth.types.answer import TableAnswer
+from quoth.types.sheet import SheetSummary, Workbook
 
 if TYPE_CHECKING:
     from quoth.tables.answer import Answerer
@@ -58,16 +59,21 @@ class Tables:
         """Store a table file or a domain file in place of what the source had, and return the warnings."""
         if path.suffix.lower() == ".toml":
             return self._add_domain(source_id, read_domain(path, encoding))
-        from quoth.tables.schema.entries import index_terms
-        from quoth.tables.tag.meaning import prepare
-
-        workbook = read_sheets(path, encoding)
-        prepare(load=False)  # Downloaded now if need be, so that no question waits for it.
-        self._tables.put_sheets(source_id, workbook.sheets, index_terms)
+        self.put(source_id, workbook := read_sheets(path, encoding))
         return workbook.warnings
+
+    def put(self, source_id: int, workbook: Workbook) -> None:
+        """Store sheets in place of those that the source had."""
+        from quoth.tables.schema.entries import index_terms
+
+        self._tables.put_sheets(source_id, workbook.sheets, index_terms)
 
     def remove(self, source_id: int) -> None:
         self._tables.remove(source_id)
+
+    def summaries(self) -> dict[int, list[SheetSummary]]:
+        """How each sheet was read, by the id of its source."""
+        return self._tables.summaries()
 
     def languages(self) -> tuple[str, ...]:
         return LANGUAGES if self._tables.ids(None)[0] else ()

@@ -1,8 +1,8 @@
 """What correcting returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from quoth.types.record import Record
+from quoth.types.record import OPTIONAL, Record
 from quoth.types.transcript import Seconds
 
 
@@ -12,7 +12,7 @@ class Change(Record):
 
     source: str
     source_id: int | None
-    """None once the source has been removed."""
+    """None once the source has been removed, or while its file is away."""
     words: range | None
     """Positions in the transcript as it is now. None while the change does not show there: a later
     correction covers it, or its place was not found in a new transcript."""
@@ -33,6 +33,8 @@ class Correction(Record):
     old: str
     new: str
     changes: tuple[Change, ...]
+    held: tuple[Change, ...] = field(default=(), metadata=OPTIONAL)
+    """After an undo: the later changes that cover some of its places, and still hold there."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,13 @@
 """What the library knows about each file that was added."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 from quoth.errors import SourceError
+from quoth.types.fingerprint import digest_while, stamp_of
 from quoth.types.record import NOT_IN_JSON, Record
 from quoth.types.transcript import Seconds
 
@@ -31,11 +33,13 @@ class State(StrEnum):
     PENDING = "pending"
     READY = "ready"
     FAILED = "failed"
+    AWAY = "away"
+    """Its file has gone. It is in no list, and waits with its publishing, link and corrections."""
 
 
 @dataclass(frozen=True, slots=True)
 class Source(Record):
-    """One file, or a recording together with the captions beside it."""
+    """A place on disk: one file, or a recording with its captions. Its content is what is there now."""
 
     id: int
     name: str = field(metadata={"key": "source"})
@@ -54,12 +58,23 @@ class Source(Record):
     published: bool = False
     corrections: int = 0
     """How many places in it somebody has corrected."""
+    edition: int = 0
+    """It rises whenever the source's words or rows change."""
     shown_in: int | None = field(default=None, metadata=NOT_IN_JSON)
     """For the words on a video's screen, which the library keeps apart: the id of the recording."""
+    hidden_by_lms: bool = field(default=False, metadata=NOT_IN_JSON)
+    """It came in a course export, in which students could not see it."""
+    stamp: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    digest: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    """Of the files that its stored words or rows came from."""
+    encoding: str | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    """That which was given when it was read."""
+    length: Seconds | None = field(default=None, metadata=NOT_IN_JSON, repr=False, compare=False)
+    """Of a recording's own file, which its captions may not fill."""
 
     @property
     def is_curated(self) -> bool:
-        """Somebody has corrected, published or linked it, so it is no mere copy of another source."""
+        """Somebody has corrected, published or linked it, which no file could give back."""
         return bool(self.corrections or self.published or self.url)
 
     @property
@@ -74,6 +89,42 @@ class Source(Record):
             return not self.path.exists()
         return False
 
+    @property
+    def is_as_read(self) -> bool:
+        """Whether its file is there, and still the one that the library read. Only then is it shown."""
+        try:
+            now, then = stamp_of(self.path), self.stamp or ""
+            if now in then:
+                return True
+            if self.kind is not Kind.RECORDING:
+                return digest_while(self.path, now) == self.digest
+        except OSError:
+            return False
+        # A copy has other times. A recording takes too long to read through, so its size must do.
+        name_and_size = now.rsplit(":", 2)[0]
+        return f"{name_and_size}:" in then or f"{self.path.name}:" not in then
+
+
+@dataclass(frozen=True, slots=True)
+class HeldBack(Record):
+    """A source that is kept from a class, and why."""
+
+    source: Source
+    reason: str
+    """The end of a sentence about it, such as "it is a table"."""
+
+
+@dataclass(frozen=True, slots=True)
+class PublishReport(Record):
+    """What one `publish` did, or would do."""
+
+    changed: tuple[Source, ...] = ()
+    """The sources that a class now sees and did not, or the other way round."""
+    held: tuple[HeldBack, ...] = ()
+    """Sources that stay hidden until they are named by themselves."""
+    cautions: tuple[HeldBack, ...] = ()
+    """Sources that were published only because they were named."""
+
 
 @dataclass(frozen=True, slots=True)
 class AddReport:
@@ -81,16 +132,23 @@ class AddReport:
 
     added: tuple[Source, ...] = ()
     unchanged: tuple[Source, ...] = ()
-    """Sources whose content the library had already, also under another name."""
+    """Sources whose content is what it was, even if they were renamed or moved."""
     failed: tuple[SourceError, ...] = ()
-    skipped: tuple[Path, ...] = ()
-    """Files in the folders that are of no kind that Quoth reads, or spare captions of a recording."""
+    passed_over: Mapping[Path, str] = field(default_factory=dict)
+    """The files that were not read, each with its kind, such as "pictures"."""
     removed: tuple[Source, ...] = ()
-    """Sources whose files have left the folders, or now hold what another source has."""
+    """Sources whose files have left the folders, or have become part of another source."""
     missing: tuple[Source, ...] = ()
-    """Recordings and corrected sources that have left the folders. Their words are kept."""
+    """Sources whose files have left, and that wait for them. Only a recording goes on being quoted."""
     slides_read: tuple[Source, ...] = ()
     """Recordings on whose screen words were found."""
+    hidden: tuple[HeldBack, ...] = ()
+    """Sources that were published and no longer are, as their content has become something else."""
+
+    @property
+    def skipped(self) -> tuple[Path, ...]:
+        """The paths of `passed_over`."""
+        return tuple(self.passed_over)
 
 
 @dataclass(frozen=True, slots=True)

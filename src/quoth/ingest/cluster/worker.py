@@ -13,7 +13,7 @@ from distributed import get_worker
 
 from quoth import progress
 from quoth.errors import SourceError
-from quoth.ingest.fingerprint import inspect
+from quoth.ingest.inspecting import inspect
 from quoth.ingest.jobs import EmbedJob, IngestJob, Outcome, Prepared, WorkerError, run_jobs
 from quoth.ingest.settings import Settings
 from quoth.models.runtime import cores

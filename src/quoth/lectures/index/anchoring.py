@@ -51,16 +51,40 @@ def outer_punctuation(text: str) -> tuple[str, str, str]:
     return (match[1], match[2], match[3]) if match else ("", text, "")
 
 
-def placed(edits: Sequence[Edit], words: Sequence[Word], *, same_sound: bool) -> list[Edit]:
+class Clash(NamedTuple):
+    """A correction at whose place the file itself has been changed since."""
+
+    edit: Edit
+    found: str
+
+
+def placed(
+    edits: Sequence[Edit], words: Sequence[Word], *, same_file: bool, was_heard: bool, is_heard: bool
+) -> tuple[list[Edit], list[Clash]]:
     """The edits at their places among new words. One that has none there waits for a later transcript.
 
-    With `same_sound`, the old and the new words were heard in one recording, so an edit holds at its time
-    whatever was heard there. In a file that somebody has rewritten, it holds only where the words are alike.
+    Where the old and the new words were heard in the `same_file`, an edit holds at its time whatever was
+    heard there. Elsewhere it holds only where the words are alike, and never over what somebody has
+    written there since: the file is then the later word.
     """
     if not edits or not words:
-        return [edit._replace(words=None) for edit in edits]
-    finder = _Finder(words, same_sound)
-    return [_moved(edit, finder.place(edit), words) for edit in edits]
+        return [edit._replace(words=None) for edit in edits], []
+    finder, moved, clashes = _Finder(words, same_file and is_heard), [], []
+    for edit in edits:
+        place = finder.place(edit)
+        written = edit.anchor.written or (None if was_heard else edit.anchor.original)
+        found = text_of(words[place.start : place.stop]) if place else ""
+        is_rewritten = written and tokens(found) not in (tokens(written), tokens(edit.text))
+        if found and is_rewritten and not (is_heard or same_file):
+            clashes.append(Clash(edit, found))
+            place = None
+        edit = _moved(edit, place, words)
+        moved.append(
+            edit._replace(
+                anchor=edit.anchor._replace(written=written if is_heard or not edit.words else None)
+            )
+        )
+    return moved, clashes
 
 
 def _moved(edit: Edit, place: range | None, words: Sequence[Word]) -> Edit:

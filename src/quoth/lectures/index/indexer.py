@@ -47,8 +47,13 @@ def model_sets_of(language: str | None, embedder_ids: Collection[str] = ()) -> l
     return [
         model_set
         for model_set in MODEL_SETS.values()
-        if model_set is model_set_for(language) or model_set.embedder_id in embedder_ids
+        if model_set is model_set_for(language) or any(is_heir(model_set, each) for each in embedder_ids)
     ]
+
+
+def is_heir(model_set: ModelSet, embedder_id: str) -> bool:
+    """Whether vectors of that name are this set's, from today's weights or from earlier ones."""
+    return embedder_id.startswith(f"{model_set.name} ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +81,9 @@ class Indexer:
         stored = self._store.vectors.of_source(source.id)
         return Held(sentences, self._slide_changes(source), list(stored), self._by_text(source.id, stored))
 
+    def vectors(self, source_id: int) -> Vectors:
+        return self._by_text(source_id, self._store.vectors.of_source(source_id))
+
     def cut(self, source: Source, revised: Revised) -> tuple[list[range], list[str]]:
         """The passages' words and texts. The original is what is cut, so an edit moves no other passage."""
         changes = self._slide_changes(source)
@@ -100,6 +108,7 @@ class Indexer:
             self._store.words.replace(
                 source_id, revised.sentences, revised.original if revised.places else ()
             )
+            self._store.sources.new_edition(source_id)
             self._store.corrections.put_edits(source_id, revised.edits)
             self._store.passages.replace(source_id, indexed.spans, indexed.terms)
             for embedder_id, matrix in indexed.vectors.items():

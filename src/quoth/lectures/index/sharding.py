@@ -44,7 +44,7 @@ def update(store: Store) -> None:
 def _groups(store: Store) -> Iterator[tuple[str, Listing]]:
     """The large ones among the groups in which questions are asked, so that a search wants all of a shard."""
     corpus = store.sources.corpus()
-    for kind, sources in zip(("slides", "speech"), corpus.quotable().by_slides(), strict=True):
+    for kind, sources in zip(("slides", "speech"), corpus.with_words().by_slides(), strict=True):
         for language in sources.languages():
             for model_set in MODEL_SETS.values():
                 listing = store.vectors.listing(model_set.embedder_id, sources.by_language(language)[0].ids)
