@@ -88,6 +88,9 @@ def test_r_markdown_and_quarto_are_read_as_rendered(tmp_path, name):
         #| label: shown
         plot(size)
         ```
+        a. Count
+        b. Plot
+
         ::: {.notes}
         Do not tell them.
         :::
@@ -103,6 +106,8 @@ def test_r_markdown_and_quarto_are_read_as_rendered(tmp_path, name):
         "# Growth",
         "It reaches 10⁹ on day […] […]. See the notes and $$a_1 * b_1$$",
         "code: plot(size)",
+        "a. Count",
+        "b. Plot",
         r"$$N_t = N_0 \lambda^t$$",
     ]
 

@@ -200,3 +200,9 @@ def test_ocr_reads_the_scanned_pages(scan):
     read = read_document(scan, ocr=page_reader())
     assert RIVERS in " ".join(word.text for word in read.words if word.page == 2)
     assert not read.warnings
+
+
+def test_text_at_an_impossible_place_is_passed_over(paper):
+    paper.write(100, "Here.")
+    paper.addLiteral(f"BT /F1 11 Tf {'9' * 38} 0 0 {'9' * 38} 72 {'9' * 38} Tm (Nowhere) Tj ET")
+    assert shown(paper.saved()) == ["Here."]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from quoth.formats.documents.prose import NUMBERED_ITEM
 from quoth.formats.documents.structure import cell_text, check_length, script, table_blocks, tidy
 from quoth.types.document import Block
 from quoth.types.transcript import BlockKind
@@ -167,7 +168,7 @@ class _Flow:
     def _break_line(self, node: LexborNode) -> None:
         """Pasted text is often broken in mid-sentence, and otherwise a new line is a new thought."""
         following = node.next.text_content if node.next and node.next.is_text_node else ""
-        if (following or "").lstrip()[:1].islower():
+        if (text := (following or "").lstrip())[:1].islower() and not NUMBERED_ITEM.match(text):
             self._pieces.append(" ")
         else:
             self.end_block()

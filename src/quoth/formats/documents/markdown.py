@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from html import escape, unescape
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
@@ -41,13 +42,14 @@ _PROSE_DIRECTIVE = re.compile(
 _TAG = re.compile(r"</?([A-Za-z][\w-]*)")
 _TAGS_LEFT_OPEN = "br col dd dt hr img li link meta p source td th tr"
 _MARKDOWN_IN_HTML = re.compile(r"(?!.*<(?:pre|script|style|code)).*?(?:\]\(|\*\*)", re.DOTALL)
+_LETTERED_ITEM = re.compile(r"\(?(?:[a-z]|[ivx]{2,4})[.)] ")
 _CHECK_BOX = re.compile(r"(<li>\s*(?:<p>)?|<blockquote>\s*<p>)\[(?:[ xX]|![A-Z]+)\]\s")
 _INLINE_RULES = [
     # Formulas and products, whose `*`, `_` and `\` are not markup.
     (re.compile(rf"{INLINE_FORMULA.pattern}|\\\([^\n]{{1,500}}?\\\)|(?<=\w)\*(?=\w)"), "{0}"),
     (re.compile(r"\\\[(?=[^\]]{0,200}[\\^_=][^\]]).{1,2000}?\\\]", re.DOTALL), "{0}"),
     # A wiki's link shows its label.
-    (re.compile(r"(?<![\w$)\]])\[\[(?:[^\[\]|\n]{1,200}\|)?([^\W\d][^\[\]\n]{0,200}\S)\]\](?!\()"), "{1}"),
+    (re.compile(r"(?<![\w$)\]])\[\[(?:[^\[\]|\n]{1,200}+\|)?([^\W\d][^\[\]\n]{0,200}\S)\]\](?!\()"), "{1}"),
     (re.compile(r"\[\^[^\]\s]{1,50}\]:?|\{[a-z:]{2,20}\}(?=`)"), ""),
 ]
 _PANDOC_RULES = [
@@ -121,11 +123,19 @@ def _render(text: str, runs_code: bool, options: dict[str, bool], depth: int) ->
                 token.content = _TAG.sub(
                     lambda tag: tag[0] if tag[1].lower() in tags else escape(tag[0]), token.content
                 )
-            token.children = list(shown(token.children or ()))
+            token.children = list(shown(_with_lettered_items(token.children or [])))
             # Pandoc sets a picture's description as its caption.
             yield from token.children if token.type == "image" and runs_code else [token]
 
     return str(parser.renderer.render(list(shown(parser.parse(text))), parser.options, {}))
+
+
+def _with_lettered_items(tokens: list[Token]) -> list[Token]:
+    """CommonMark has no lists with letters, and would run their lines together."""
+    for end, line in pairwise(tokens):
+        if end.type == "softbreak" and line.type == "text" and _LETTERED_ITEM.match(line.content):
+            end.type = "hardbreak"
+    return tokens
 
 
 def _fenced(token: Token, runs_code: bool, options: dict[str, bool], depth: int) -> str:

@@ -118,10 +118,8 @@ class PageText:
             pdfium_c.FPDFText_GetFontInfo(self._text, at, font := ctypes.create_string_buffer(128), 128, None)
             pdfium_c.FPDFText_GetFillColor(self._text, at, *(ink := [ctypes.c_uint() for _ in "rgba"]))
             *colour, alpha = (each.value for each in ink)
-            turns, mode = (
-                math.atan2(matrix.b, matrix.a) / (math.pi / 2),
-                pdfium_c.FPDFTextObj_GetTextRenderMode(owner),
-            )
+            turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+            mode = pdfium_c.FPDFTextObj_GetTextRenderMode(owner)
             self._styles[key] = _Style(
                 round(turns) % 4 if abs(math.remainder(turns, 1)) < 0.1 else None,
                 abs(pdfium_c.FPDFText_GetFontSize(self._text, at)) * math.hypot(matrix.c, matrix.d),
@@ -171,10 +169,10 @@ class PageText:
         across = x if self._turns % 2 else y
         for word in _WORD.finditer("".join([character[:1] or "\0" for character in characters])):
             runs: list[list[int]] = []
-            origins, baseline = [], math.inf
+            origins, baseline = [], 0.0
             for at in filter(characters.__getitem__, range(*word.span())):
                 pdfium_c.FPDFText_GetCharOrigin(self._text, at, x, y)
-                if abs(across.value - baseline) > 0.4:
+                if not runs or abs(across.value - baseline) > 0.4:
                     baseline = across.value
                     origins.append(self._place(x.value, y.value)[1])
                     runs.append([])
@@ -191,14 +189,8 @@ class PageText:
         """None if a reader would not see it."""
         (_, left, top, right, bottom, *_), (style, owner) = self._box(span[0], span[-1]), self._style(span[0])
         # Beamer parks what a later step uncovers off the page. Text aslant is a watermark or an axis's name.
-        if (
-            style.turns != self._turns
-            or right < 0
-            or left > self.width
-            or bottom < 0
-            or top > 1
-            or top >= bottom
-        ):
+        is_on_page = -1 < left <= right < self.width + 10 and -1 < top < bottom < 2 and -1 < baseline < 2
+        if style.turns != self._turns or not is_on_page or min(right, bottom, self.width - left, 1 - top) < 0:
             return None
         text, size = (
             _spelt("".join(self._characters[span.start : span.stop]), style.font),
