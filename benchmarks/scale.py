@@ -84,7 +84,7 @@ def agreement(folder, questions, every):
     ]
 
     def retrieved(question, sources):
-        return set(retriever.retrieve(question, "en", sources, ENGLISH, TOP).passages[:TOP])
+        return set(retriever.retrieve(question, "en", sources, ENGLISH).passages[:TOP])
 
     began, scoped = time.perf_counter(), corpus.among(corpus.ids)
     exact = {question: retrieved(question, scoped) for question in questions[::every]}

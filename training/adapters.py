@@ -1,114 +1,156 @@
-"""Low-rank adapters (LoRA) on a published model, saved in the form that `quoth.models.text.bert` merges."""
+"""Low-rank adapters (LoRA) on a published model, saved in the form that `quoth.models.text.bert` merges.
+
+It is written for one core. The frozen layers multiply in bfloat16, which recent processors do four times as
+fast as float32.
+"""
 
 import random
+import time
 
 import numpy as np
 import torch
 from safetensors.numpy import save_file
 from torch import nn
-from transformers import AutoModel, AutoModelForSequenceClassification
+from torch.nn import functional
 
 from quoth.models.checkpoint import fetch
+from quoth.models.text.bert import Weights
 from quoth.models.text.model import load_tokenizer
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-HALF = DEVICE == "cuda" or torch.cpu._is_avx512_bf16_supported()
-LOW_RANK_GAIN = 2
+RANK = 8
+GAIN = 2
+PADDED_TO = 16
+"""Torch compiles a kernel for each length that it meets."""
+SAVED_EVERY_S = 60
+LAYERS = {
+    "heads": [f"attention.self.{part}" for part in ("query", "key", "value")],
+    "mixed": ["attention.output.dense"],
+    "inner": ["intermediate.dense"],
+    "outer": ["output.dense"],
+}
 
-# cuDNN plans anew for each shape, and nearly every batch here has a new one.
-torch.backends.cuda.enable_cudnn_sdp(False)
-
-
-def seed(value):
-    random.seed(value)
-    torch.manual_seed(value)
+torch.set_flush_denormal(True)
 
 
 class LowRank(nn.Module):
-    def __init__(self, linear, rank):
+    """Frozen linear layers that share an input, with one adapter."""
+
+    def __init__(self, weights, names):
         super().__init__()
-        self.linear = linear
-        self.down = nn.Parameter(torch.randn(rank, linear.in_features) / linear.in_features**0.5 / 2)
-        self.up = nn.Parameter(torch.zeros(linear.out_features, rank))
+        weight, bias = map(np.concatenate, zip(*map(weights.pair, names), strict=True))
+        self.names, self.frozen = names, (torch.tensor(weight).bfloat16(), torch.tensor(bias).bfloat16())
+        self.down = nn.Parameter(torch.randn(RANK, weight.shape[1]) / weight.shape[1] ** 0.5 / 2)
+        self.up = nn.Parameter(torch.zeros(len(weight), RANK))
 
     def forward(self, x):
-        return self.linear(x) + LOW_RANK_GAIN * (x @ self.down.T) @ self.up.T
+        x = x.bfloat16()
+        low = x @ self.down.bfloat16().T
+        return functional.linear(x, *self.frozen).addmm_(low, self.up.bfloat16().T, alpha=GAIN)
 
 
 class Adapted(nn.Module):
     """A frozen checkpoint with adapters on its layers, and a new head of `outputs` logits a token."""
 
-    def __init__(self, name, rank, outputs):
+    def __init__(self, name, outputs=1):
         super().__init__()
-        self.checkpoint = fetch(name)
-        self.tokenizer = load_tokenizer(self.checkpoint.folder)
-        self.classifies = "SequenceClassification" in self.checkpoint.config["architectures"][0]
-        loader = AutoModelForSequenceClassification if self.classifies else AutoModel
-        self.model = loader.from_pretrained(self.checkpoint.folder, dtype=torch.float32).requires_grad_(False)
-        body = self.model.base_model
-        for path, module in list(body.named_modules()):
-            if path.startswith("encoder.") and isinstance(module, nn.Linear):
-                body.set_submodule(path, LowRank(module, rank))
-        self.head = nn.Linear(self.model.config.hidden_size, outputs)
+        torch.manual_seed(0)
+        checkpoint = fetch(name)
+        self.config, self.weights = checkpoint.config, Weights(checkpoint)
+        self.tokenizer, self.tensors = load_tokenizer(checkpoint.folder), {}
+        self.layers = nn.ModuleList(
+            nn.ModuleDict(
+                {
+                    key: LowRank(self.weights, [f"encoder.layer.{index}.{part}" for part in parts])
+                    for key, parts in LAYERS.items()
+                }
+            )
+            for index in range(self.config["num_hidden_layers"])
+        )
+        self.head = nn.Linear(self.config["hidden_size"], outputs)
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
-        self.to(DEVICE)
+
+    def tensor(self, name):
+        if name not in self.tensors:
+            self.tensors[name] = torch.tensor(self.weights.tensor(name))
+        return self.tensors[name]
+
+    def pair(self, name):
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    def _norm(self, x, name):
+        return functional.layer_norm(x, x.shape[1:], *self.pair(name), self.config["layer_norm_eps"])
+
+    def _attend(self, x, mask):
+        heads = self.config["num_attention_heads"]
+        query, key, value = x.view(len(mask), mask.shape[-1], 3, heads, -1).permute(2, 0, 3, 1, 4)
+        # Torch's fused attention is slower backwards.
+        shares = (query * query.shape[-1] ** -0.5 @ key.mT).add_(mask).softmax(-1)
+        return (shares @ value).transpose(1, 2).reshape(len(x), -1)
 
     def forward(self, encodings):
-        """Token logits `[texts, tokens, outputs]`, and the classifier's score of each text or None."""
-        output, _ = self._run(encodings)
-        scores = output.logits[:, 0].float().cpu() if self.classifies else None
-        return self.head(output.hidden_states[-1].float()).cpu(), scores
+        """The last layer's `[tokens, width]` states, for each text."""
+        size = -(-max(map(len, encodings)) // PADDED_TO) * PADDED_TO
+        ids, types, real = (
+            torch.tensor([getattr(each, part) + [0] * (size - len(each)) for each in encodings])
+            for part in ("ids", "type_ids", "attention_mask")
+        )
+        x = (
+            self.tensor("embeddings.word_embeddings.weight")[ids]
+            + self.tensor("embeddings.position_embeddings.weight")[self.weights.first_position :][:size]
+            + self.tensor("embeddings.token_type_embeddings.weight")[[0, -1]][types]
+        )
+        x, mask = self._norm(x.flatten(0, 1), "embeddings.LayerNorm"), (real[:, None, None] - 1) * 1e4
+        for index, layer in enumerate(self.layers):
+            name, attended = f"encoder.layer.{index}", self._attend(layer.heads(x), mask.bfloat16())
+            x = self._norm(x + layer.mixed(attended), f"{name}.attention.output.LayerNorm")
+            x = self._norm(x + layer.outer(functional.gelu(layer.inner(x))), f"{name}.output.LayerNorm")
+        return [states[: len(each)] for states, each in zip(x.split(size), encodings, strict=True)]
 
-    def embed(self, texts):
-        output, mask = self._run(self.tokenizer.encode_batch(texts))
-        return nn.functional.normalize((output.hidden_states[-1].float() * mask[..., None]).sum(1))
+    def classified(self, states):
+        """The published classifier's logit for a text, or 0 where the model has none."""
+        if not self.weights.classifier:
+            return 0
+        dense, last = map(self.pair, self.weights.classifier)
+        return functional.linear(functional.linear(states[0], *dense).tanh(), *last)[0]
 
-    def _run(self, encodings):
-        ids = np.full((len(encodings), max(map(len, encodings))), self.model.config.pad_token_id)
-        types, mask = np.zeros_like(ids), np.zeros_like(ids)
-        for row, encoding in enumerate(encodings):
-            used = slice(len(encoding))
-            ids[row, used], types[row, used], mask[row, used] = encoding.ids, encoding.type_ids, 1
-        inputs = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
-        inputs = {
-            name: torch.from_numpy(array).to(DEVICE, non_blocking=True) for name, array in inputs.items()
-        }
-        with torch.autocast(DEVICE, torch.bfloat16, enabled=HALF):
-            return self.model(**inputs, output_hidden_states=True), inputs["attention_mask"]
-
-    def save(self, path, **extra):
-        tensors = {"head.weight": self.head.weight, "head.bias": self.head.bias, **extra}
-        for name, module in self.model.base_model.named_modules():
-            if isinstance(module, LowRank):
-                tensors |= {
-                    f"{name}.weight.down": module.down,
-                    f"{name}.weight.up": LOW_RANK_GAIN * module.up,
-                }
-        save_file({name: tensor.detach().half().cpu().numpy() for name, tensor in tensors.items()}, path)
+    def save(self, path, **others):
+        tensors = {"head.weight": self.head.weight, "head.bias": self.head.bias, **others}
+        for layer in (module for module in self.modules() if isinstance(module, LowRank)):
+            for name, up in zip(layer.names, layer.up.chunk(len(layer.names)), strict=True):
+                tensors |= {f"{name}.weight.down": layer.down, f"{name}.weight.up": GAIN * up}
+        save_file({name: tensor.detach().half().numpy() for name, tensor in tensors.items()}, path)
 
 
-def fit(model, examples, loss_of, *, epochs, batch, rate):
-    """AdamW with a short warm-up and a linear decay; `loss_of` takes a list of examples."""
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(trained, rate, weight_decay=0.05)
-    steps = epochs * -(-len(examples) // batch)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(15 * (step + 1), steps - step) / steps
-    )
-    model.train()
-    for epoch in range(epochs):
-        shuffled, losses = random.sample(examples, len(examples)), []
-        for first in range(0, len(shuffled), batch):
-            loss = loss_of(shuffled[first : first + batch])
-            optimiser.zero_grad()
-            loss.backward()
-            nn.utils.clip_grad_norm_(trained, 1.0)
-            for parameter in trained:  # One overflow in half precision must not spoil the run.
-                if parameter.grad is not None:
-                    parameter.grad.nan_to_num_(0, 0, 0)
-            optimiser.step()
-            schedule.step()
-            losses.append(loss.detach())
-        print(f"epoch {epoch + 1}: loss {torch.stack(losses).mean():.3f}", flush=True)
-    model.eval()
+def batched(rows, size):
+    return [rows[at : at + size] for at in range(0, len(rows), size)]
+
+
+def fit(model, steps, learn, rate, progress, report=None):
+    """AdamW with a short warm-up and a linear decay. `learn(step)` sets the gradients and returns the loss.
+
+    `report(steps done)` is called at the start, and after an eighth, a quarter, a half and all of the steps.
+    The fit goes on from the file `progress`, if an earlier run left one.
+    """
+    optimiser = torch.optim.AdamW(model.parameters(), rate, fused=True)
+    done, losses, saved = 0, [], time.time()
+    if progress.exists():
+        done, weights, moments = torch.load(progress)
+        model.load_state_dict(weights)
+        optimiser.load_state_dict(moments)
+    elif report:
+        report(0)
+    for number, step in enumerate(steps[done:], done + 1):
+        random.seed(number)
+        optimiser.zero_grad()
+        losses.append(learn(step))
+        nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.param_groups[0]["lr"] = rate * min(25 * number, len(steps) + 1 - number) / len(steps)
+        optimiser.step()
+        if report and number in (len(steps) // parts for parts in (8, 4, 2, 1)):
+            report(number)
+        if time.time() - saved > SAVED_EVERY_S or number == len(steps):
+            print(f"{progress.stem}: step {number} of {len(steps)}, loss {np.mean(losses):.3f}", flush=True)
+            torch.save((number, model.state_dict(), optimiser.state_dict()), progress.with_suffix(".part"))
+            progress.with_suffix(".part").replace(progress)
+            losses, saved = [], time.time()

@@ -17,6 +17,7 @@ from places import Sketched
 
 from quoth import Library
 from quoth.formats.json_lines import read_rows
+from quoth.lectures.answer import Lectures
 from quoth.store import Store
 from quoth.store.passages import Passage
 from quoth.types.transcript import words_of
@@ -37,6 +38,8 @@ HELD_OUT = {
     "invented syllabi": ("syllabus-calculus", "syllabus-ethics", "syllabus-genetics", "syllabus-marketing"),
 }
 """Courses on which no adapter is fitted, by lecturer. They stand for the courses that users bring."""
+SQUAD_PARAGRAPHS, SQUAD_HELD_OUT = 12, 7
+"""Of each article; and articles."""
 WORD_S = 0.38
 _DECK = re.compile(r"(?s)<textarea[^>]*>(.*)</textarea>")
 """Remark keeps a deck and its speaker's notes there, as Markdown."""
@@ -89,6 +92,14 @@ class Course:
         return Store(self.library.folder)
 
     @cached_property
+    def corpus(self):
+        return self.store.sources.corpus().quotable()
+
+    @cached_property
+    def lectures(self):
+        return Lectures(self.store)
+
+    @cached_property
     def sentences(self):
         """By source."""
         return {source.id: self.store.words.sentences(source.id) for source in self.library.sources()}
@@ -109,6 +120,50 @@ class Course:
             answers = list(filter(all, ([find(*place) for place in answer] for answer in row["answers"])))
             if answers or not row["answers"]:
                 questions.append(Question(**row | {"answers": answers}))
+        return questions
+
+
+class Squad(Course):
+    """Short factual questions on Wikipedia, each answered by the sentence that holds SQuAD's span.
+
+    Without them, the models would quote several sentences even where one says it all.
+    """
+
+    def __init__(self, data, work, *, held_out):
+        self.name, self.language, self.lecturer = (
+            f"squad-{int(held_out)}",
+            "en",
+            "squad" if held_out else None,
+        )
+        self.folder, self._work = work / self.name, work
+        rows = [row for _, row in read_rows(data / "squad2/questions.dev.jsonl")]
+        xquad = {row["id"] for path in data.glob("lectures/xquad-*/*.jsonl") for _, row in read_rows(path)}
+        # XQuAD is a translation of some of these paragraphs, and Quoth is measured on it.
+        measured = {(row["document"], row["paragraph"]) for row in rows if row["id"] in xquad}
+        articles = sorted((data / "squad2/documents").iterdir())
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._rows = []
+        for path in articles[-SQUAD_HELD_OUT:] if held_out else articles[:-SQUAD_HELD_OUT]:
+            paragraphs = enumerate(path.read_text("utf-8").split("\n\n"))
+            kept = dict(
+                [(at, text) for at, text in paragraphs if (path.name, at) not in measured][:SQUAD_PARAGRAPHS]
+            )
+            if not (self.folder / path.name).exists():
+                (self.folder / path.name).write_text("\n\n".join(kept.values()), "utf-8")
+            asked = (row for row in rows if row["document"] == path.name and row["paragraph"] in kept)
+            self._rows += [(row, " ".join(kept[row["paragraph"]].split())) for row in asked if row["answers"]]
+
+    @cached_property
+    def questions(self):
+        ids, questions = {source.path.name: source.id for source in self.library.sources()}, []
+        for row, paragraph in self._rows:
+            source = ids[row["document"]]
+            holding = [
+                s for s in self.sentences[source] if row["answers"][0] in s.text and s.text in paragraph
+            ]
+            if len(holding) == 1:
+                place = Passage(source, holding[0].first_word, holding[0].end_word)
+                questions.append(Question(row["question"].strip(), "fact", [[place]]))
         return questions
 
 

@@ -1,68 +1,87 @@
-"""Fit the adapters that find sentence starts in speech without punctuation.
+"""Fit the adapter that finds sentence starts in speech without punctuation.
 
-    python training/fit_boundaries.py english|multilingual PREPARED OUTPUT
+    python training/fit_boundaries.py english|multilingual DATA WORK
 
-Punctuated transcripts are their own labels. Every tenth stretch of text is held out, and reported on.
+Punctuated texts are their own labels. The stretches that it has no time for are what it reports on.
 """
 
-import json
 import random
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import torch
-from adapters import Adapted, fit, seed
+from adapters import Adapted, batched, fit
 
-from quoth.lectures.index.boundaries import CHUNK_WORDS, CONTEXT_WORDS, bare
-from quoth.lectures.model_sets import MODEL_SETS, MULTILINGUAL
+from quoth.formats.transcripts import read_transcript
+from quoth.lectures.index.boundaries import CHUNK_WORDS, bare
+from quoth.lectures.index.sentences import MAX_SPOKEN_WORDS, marked_starts
+from quoth.lectures.model_sets import MODEL_SETS
 from quoth.models.text.model import token_owners
 
-SEEN_WORDS = CHUNK_WORDS + 2 * CONTEXT_WORDS
-STRETCH_WORDS = 2 * SEEN_WORDS
+TEXTS = {
+    "english": {
+        "open/python-intro": "en",
+        "open/nlp": "en",
+        "open/deep-learning-2022": "en",
+        "open/open-science": "en",
+        "open/discrete-maths": "en",
+        "open/software-research": "en",
+    },
+    "multilingual": {
+        "open/python-intro-es": "es",
+        "open/discrete-maths-es": "es",
+        "unlabelled/italian": "it",
+        "open/library-science-de": "de",
+        "open/r-for-psychology-it": "it",
+    },
+}
+EPOCHS = {"english": 2, "multilingual": 1}
+HELD_OUT = 60
+BATCH = 4
+
+
+def punctuated(folder, language):
+    """Each word, and whether a sentence begins with it."""
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        words = read_transcript(path).words
+        for start, end in pairwise([0, *marked_starts(words, language), len(words)]):
+            if end - start <= MAX_SPOKEN_WORDS:  # A longer run lacks some of its stops.
+                yield from ((bare(word.text), not at) for at, word in enumerate(words[start:end]))
 
 
 def judge(model, stretches):
-    """Logits and labels for the words of a random part of each stretch."""
-    encodings, rows, columns, labels = [], [], [], []
-    for row, stretch in enumerate(stretches):
-        first = random.randrange(len(stretch) - SEEN_WORDS + 1)
-        part = stretch[first : first + SEEN_WORDS]
-        pieces = [bare(word) for word, _ in part]
-        encodings.append(model.tokenizer.encode(" ".join(pieces)))
-        for word, token in zip(
-            *np.unique(token_owners(encodings[-1], pieces), return_index=True), strict=True
-        ):
-            if word > 0:
-                rows.append(row)
-                columns.append(int(token))
-                labels.append(float(part[word][1]))
-    return model(encodings)[0][rows, columns, 0], torch.tensor(labels)
+    """Logits and labels for the words of the stretches, but for each one's first."""
+    pieces = [[word for word, _ in stretch] for stretch in stretches]
+    encodings = [model.tokenizer.encode(" ".join(each)) for each in pieces]
+    logits, labels = [], []
+    for stretch, each, tokens, states in zip(stretches, pieces, encodings, model(encodings), strict=True):
+        words, firsts = np.unique(token_owners(tokens, each), return_index=True)
+        logits.append(model.head(states[firsts[words > 0]])[:, 0])
+        labels += [float(stretch[word][1]) for word in words[words > 0]]
+    return torch.cat(logits), torch.tensor(labels)
 
 
-def main(model_set, prepared, output):
-    texts = json.loads((prepared / "punctuated.json").read_bytes())
-    seed(0)
-    usable = [text["words"] for text in texts if model_set is MULTILINGUAL or text["language"] == "en"]
-    stretches = [
-        words[at : at + STRETCH_WORDS]
-        for words in usable
-        for at in range(0, len(words) - STRETCH_WORDS, STRETCH_WORDS)
-    ]
-    held_out = stretches[::10]
-    del stretches[::10]
-    model = Adapted(model_set.checkpoints["boundaries"], rank=8, outputs=1)
+def main(model_set, data, work):
+    texts = TEXTS[model_set.name].items()
+    words = [word for folder, language in texts for word in punctuated(data / folder, language)]
+    stretches = [words[at : at + CHUNK_WORDS] for at in range(0, len(words) - CHUNK_WORDS, CHUNK_WORDS)]
+    random.Random(0).shuffle(stretches)
+    held_out, stretches = stretches[:HELD_OUT], stretches[HELD_OUT:] * EPOCHS[model_set.name]
+    model = Adapted(model_set.checkpoints["boundaries"])
     model.head.bias.data[:] = -2.7  # About one word in sixteen begins a sentence.
 
-    def loss_of(batch):
-        return torch.nn.functional.binary_cross_entropy_with_logits(*judge(model, batch))
+    def learn(batch):
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(*judge(model, batch))
+        loss.backward()
+        return loss.item()
 
-    fit(model, stretches, loss_of, epochs=8, batch=8, rate=1e-3)
+    fit(model, batched(stretches, BATCH), learn, 2e-3, work / f"{model_set.name}-boundaries.progress")
     with torch.no_grad():
-        logits, labels = judge(model, held_out)
-    best = logits.topk(int(labels.sum())).indices
-    print(f"{model_set.name}: precision at equal recall {labels[best].mean():.3f}")
-    model.save(output / model_set.adapter_file("boundaries"))
+        logits, labels = map(torch.cat, zip(*(judge(model, [each]) for each in held_out), strict=True))
+    print(f"precision at equal recall: {labels[logits.topk(int(labels.sum())).indices].mean():.3f}")
+    model.save(model_set.adapter("boundaries"))
 
 
 if __name__ == "__main__":

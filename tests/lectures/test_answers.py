@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from quoth import Library, UnknownSourceError, UsageError
 from quoth.evaluation.lectures import figures, mark
 from quoth.evaluation.questions import read_questions
+from quoth.lectures.index import backfill
 from quoth.lectures.model_sets import ENGLISH
 from quoth.models.text.model import TextModel
+from quoth.store import Store
 
 VOLCANOES = (
     "Oggi parliamo dei vulcani e della loro storia.",
@@ -26,6 +28,23 @@ BEES = (
     "Die Königin legt im Sommer bis zu zweitausend Eier am Tag.",
     "Mit dem Schwänzeltanz zeigen die Bienen den anderen, wo es Futter gibt.",
 )
+NOTES = """# Regression
+
+A line seldom passes through every point. A residual is the difference between what was measured and what the
+line predicts. If their plot shows a curve, a straight line was the wrong model.
+
+## Code
+
+```python
+residuals = y - model.predict(x)
+plt.plot(x, residuals)
+plt.title("Plot of the residuals")
+```
+
+## Exercises
+
+1. What are the residuals? Why do we plot the residuals?
+"""
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +76,34 @@ def test_what_is_not_covered_is_declined_with_the_nearest_moments(signals, quest
     reply = signals.ask(question)
     assert (reply.answered, reply.outcome) == (False, "not covered")
     assert reply.answers and all(answer.confidence < 0.5 for answer in reply.answers)
+
+
+def test_a_frame_changes_neither_the_quote_nor_its_confidence(signals):
+    bare, framed = (
+        signals.ask(each).answers for each in ("dither", "What did the professor say about dither?")
+    )
+    assert bare == framed and "noise added on purpose" in bare[0].text
+
+
+def test_a_name_that_the_course_never_says_is_declined(signals):
+    assert not signals.ask("What is a Chebyshev filter?").answered
+
+
+def test_the_explanation_wins_over_an_exercise_and_code(library, course):
+    (course / "notes.md").write_text(NOTES)
+    library.add(course)
+    for question in ("residuals", "why do we plot the residuals"):
+        best = library.ask(question).answers[0].text
+        assert "difference between" in best or "curve" in best
+        assert "plt." not in best and "?" not in best
+
+
+def test_vectors_of_an_earlier_release_serve_without_embedding_again(library, examples, monkeypatch):
+    library.add(examples / "course/week2")
+    with Store(library.folder).writing() as connection:
+        connection.execute("UPDATE vectors SET model = ?", (ENGLISH.earlier_embedder_id,))
+    monkeypatch.delattr(backfill, "embedded")
+    assert "notch filter" in library.ask("how do I get rid of mains hum").answers[0].text
 
 
 def test_untimed_text_has_no_times(signals):
@@ -138,7 +185,7 @@ def test_a_question_in_any_language_finds_a_lecture_in_any(mixed, question, said
 
 
 def test_english_models_never_see_other_languages(mixed, monkeypatch):
-    english = {ENGLISH.model("embedder"), ENGLISH.model("reranker"), ENGLISH.model("reader")}
+    english = set(map(ENGLISH.model, ENGLISH.checkpoints))
     seen, encode = [], TextModel.encode
 
     def watched(model, *texts):

@@ -81,7 +81,7 @@ def test_the_index_finds_what_exact_search_finds(campus, scanned):
     everything, shared = Corpus.of(store), 0
     for question in QUESTIONS:
         approximate, exact = (
-            set(Retriever(store).retrieve(question, "en", corpus, ENGLISH, 10).passages[:10])
+            set(Retriever(store).retrieve(question, "en", corpus, ENGLISH).passages[:10])
             for corpus in (everything, everything.among(everything.ids))
         )
         shared += len(approximate & exact)

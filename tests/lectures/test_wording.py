@@ -2,6 +2,7 @@ import pytest
 from caption_files import srt
 
 from quoth.language.detect import detect
+from quoth.lectures.retrieve.framing import unframed
 from quoth.lectures.retrieve.spelling import Speller
 from quoth.store import Store
 from quoth.store.corpus import Corpus
@@ -55,3 +56,20 @@ def test_a_dropped_letter_is_put_back_in_another_alphabet(library, course):
     library.add(course, language="ru")
     store = Store(library.folder)
     assert Speller(store).reworded("хлорофлл", "ru", Corpus.of(store), lambda _: False) == "хлорофилл"
+
+
+@pytest.mark.parametrize(
+    ("typed", "asked"),
+    [
+        ("what did the professor say about the wagon wheel?", "The wagon wheel?"),
+        ("Hi, can you please explain why it aliases", "Why it aliases?"),
+        ("did we ever talk about dither", "Dither?"),
+        ("What is dither, according to Dr. Rossi?", "What is dither?"),
+        ("¿Qué dijo la profesora sobre el aliasing?", "El aliasing?"),
+        ("what does the professor drive", "What does the professor drive?"),
+        ("explained variance", "Explained variance?"),
+        ("explain", "Explain?"),
+    ],
+)
+def test_the_frame_is_taken_off_a_question(typed, asked):
+    assert unframed(typed) == asked

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from pathlib import Path
-
-import numpy as np
 
 from quoth import scope
 from quoth.errors import UsageError
@@ -16,10 +15,10 @@ from quoth.lectures.matchlstm.answer import read_with
 from quoth.lectures.merge import UNSURE_AT_MOST, Findings
 from quoth.lectures.model_sets import ModelSet, model_set_for
 from quoth.lectures.moments import CONTEXT_WORDS, descending, moment
-from quoth.lectures.read import choosing, reading, windows
+from quoth.lectures.read import choosing, features, reading, windows
+from quoth.lectures.retrieve.framing import unframed
 from quoth.lectures.retrieve.retriever import Hits, Retriever
 from quoth.lectures.retrieve.spelling import Speller
-from quoth.models.runtime import workers
 from quoth.store import Store
 from quoth.store.corpus import Corpus
 from quoth.store.sources import Named
@@ -27,6 +26,7 @@ from quoth.types.answer import SURE, Quote, Reply
 
 OWN_WORDS_SHARE = 0.7
 """A question with this share of the course's words is in the course's language, as "die roll odds" is."""
+MATCHLSTM_WINDOWS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,16 +97,16 @@ class Lectures:
         top, model_set = request.top, model_set_for(language, *corpus.languages())
         with self._store.reading():
             searched_all = not self._backfill.is_too_long(corpus, model_set)
-            question, hits = self.retrieve(request.question, language, corpus, model_set, top)
+            question, hits = self.retrieve(request.question, language, corpus, model_set)
             if not hits:
                 return Findings(searched_all=searched_all)
             if request.reader:
-                count = max(top, len(hits.passages) // 2)
-                around = windows.choose(hits.passages, self._store.words.sentences, count)
-                covered, chosen = read_with(request.reader, question, around, model_set)
+                around = windows.around(hits.passages, self._store.words.sentences)
+                some = [window for _, window in islice(around, max(top, MATCHLSTM_WINDOWS))]
+                covered, chosen = read_with(request.reader, question, some, model_set)
             else:
-                fitted = choosing.calibration(model_set.name)
-                covered, chosen = choosing.best(self.read(question, hits, model_set, top), fitted, top)
+                found = self.read(question, hits, corpus, model_set, top)
+                covered, chosen = choosing.best(found, choosing.calibration(model_set.name), top)
             return Findings(covered, list(map(self._quote, chosen[:top])), searched_all)
 
     def _quote(self, chosen: choosing.Chosen) -> Quote:
@@ -117,30 +117,18 @@ class Lectures:
         return Quote(**asdict(moment(source, around, words)), confidence=chosen.confidence)
 
     def retrieve(
-        self, question: str, language: str, corpus: Corpus, model_set: ModelSet, top: int
+        self, question: str, language: str, corpus: Corpus, model_set: ModelSet
     ) -> tuple[str, Hits | None]:
         """The question as the models are to see it, and its passages."""
-        question = self._speller.reworded(question, language, corpus, model_set.model("embedder").knows)
+        knows = model_set.model("questions").knows
+        question = unframed(self._speller.reworded(question, language, corpus, knows))
         unstored = self._backfill.in_memory(corpus, model_set)
-        return question, self._retriever.retrieve(question, language, corpus, model_set, 3 * top, unstored)
+        return question, self._retriever.retrieve(question, language, corpus, model_set, unstored)
 
-    def read(self, question: str, hits: Hits, model_set: ModelSet, top: int) -> choosing.Candidates:
-        """Every span that is read for the question, with its scores."""
-        reranker, reader = model_set.model("reranker"), model_set.model("reader")
-        texts = [
-            windows.Window(place.source_id, self._store.words.sentences(*place)).text
-            for place in hits.passages
-        ]
-        reranked = list(workers().map(lambda text: reranker.encode(question, text).score, texts))
-        scores = np.array([reranked, hits.scores], np.float32).T
-
-        def read(window: windows.Window) -> choosing.Candidates:
-            runs, logits = reading.read(question, window, reader)
-            return reading.candidates(runs, logits, hits.passages, scores, hits.evidence)
-
-        chosen = windows.choose(
-            reading.reading_order(hits.passages, scores), self._store.words.sentences, top
-        )
-        # Longest first, so that the cores finish together.
-        chosen.sort(key=lambda window: -len(window.words))
-        return choosing.Candidates.joined(list(workers().map(read, chosen)))
+    def read(
+        self, question: str, hits: Hits, corpus: Corpus, model_set: ModelSet, top: int
+    ) -> features.Candidates:
+        """Every run of sentences around the hits, with its features."""
+        scored = reading.read(question, hits, self._store.words.sentences, model_set, 2 * top)
+        wording = features.Wording(question, hits, corpus.languages()[0], model_set.model("questions").rarity)
+        return features.candidates(scored, hits, wording)

@@ -1,9 +1,7 @@
 """The two sets of models that answer questions: one for English, and one for everything else."""
 
-import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -12,38 +10,45 @@ from quoth.models.text.model import TextModel, graph_folder, text_model
 
 WEIGHTS = Path(__file__).parent / "weights"
 
-
-Role = Literal["boundaries", "embedder", "reranker", "reader"]
+Role = Literal["boundaries", "embedder", "questions", "reranker", "reader"]
+"""The embedder makes passages' vectors, and `questions` is the same model adapted to students' wording."""
 
 
 @dataclass(frozen=True, eq=False)
 class ModelSet:
+    """The models that work together, with what is particular to them."""
+
     name: str
     checkpoints: Mapping[Role, str]
-    """The published model that is adapted for each role."""
+    """The published model for each role."""
     bm25_share: float
     """Of a passage's score, with both parts standardised. The weaker embedder needs more of it."""
+    earlier_embedder_id: str
+    """Of the vectors in libraries of formats 1 and 2. They are near enough to serve until the next `add`."""
     question_prefix: str = ""
     passage_prefix: str = ""
     """E5 was trained with these before its texts."""
-    reader_reranks: bool = False
-    """One adapter serves both roles, so that a large vocabulary is loaded only once."""
+    as_published: Collection[str] = ("embedder",)
+    """The roles without an adapter. Stored vectors thus outlast any refitting."""
 
-    def adapter_file(self, role: Role) -> str:
-        return f"{self.name}-{'reader' if role == 'reranker' and self.reader_reranks else role}.safetensors"
+    def adapter(self, role: Role) -> Path | None:
+        """The file of the role's adapter, unless the model is used as it was published."""
+        return None if role in self.as_published else WEIGHTS / f"{self.name}-{role}.safetensors"
 
     def model(self, role: Role) -> TextModel:
-        return text_model(self.checkpoints[role], WEIGHTS / self.adapter_file(role))
+        """The role's model, loaded once."""
+        return text_model(self.checkpoints[role], self.adapter(role))
 
     def prepare(self, *, load: bool) -> None:
         """Fetch the models that answer a question."""
-        for role in ("embedder", "reranker", "reader"):
-            (text_model if load else graph_folder)(self.checkpoints[role], WEIGHTS / self.adapter_file(role))
+        for role, name in self.checkpoints.items():
+            if role not in ("boundaries", "embedder"):
+                (text_model if load else graph_folder)(name, self.adapter(role))
 
-    @cached_property
+    @property
     def embedder_id(self) -> str:
-        """A name for the embedder's vectors, which changes with its weights: old vectors are made again."""
-        return f"{self.name} {zlib.crc32((WEIGHTS / self.adapter_file('embedder')).read_bytes()):08x}"
+        """A name for the embedder's vectors. Those of any other name are made again."""
+        return f"{self.name} {self.checkpoints['embedder']}"
 
 
 ENGLISH = ModelSet(
@@ -51,10 +56,11 @@ ENGLISH = ModelSet(
     {
         "boundaries": names.ENGLISH_RERANKER,
         "embedder": names.ENGLISH_EMBEDDER,
+        "questions": names.ENGLISH_EMBEDDER,
         "reranker": names.ENGLISH_RERANKER,
-        "reader": names.ENGLISH_READER,
     },
     bm25_share=0.16,
+    earlier_embedder_id="english 6e06560e",
     question_prefix="query: ",
     passage_prefix="passage: ",
 )
@@ -63,11 +69,12 @@ MULTILINGUAL = ModelSet(
     {
         "boundaries": names.MULTILINGUAL_RERANKER,
         "embedder": names.MULTILINGUAL_EMBEDDER,
+        "questions": names.MULTILINGUAL_EMBEDDER,
         "reranker": names.MULTILINGUAL_RERANKER,
-        "reader": names.MULTILINGUAL_RERANKER,
     },
     bm25_share=0.3,
-    reader_reranks=True,
+    earlier_embedder_id="multilingual 4e26b7bb",
+    as_published=("embedder", "questions"),
 )
 MODEL_SETS = {model_set.name: model_set for model_set in (ENGLISH, MULTILINGUAL)}
 

@@ -26,6 +26,8 @@ def moment(source: Source, sentences: Sequence[Sentence], positions: range) -> M
         words=positions,
         before=text_of(words[context_first:first]),
         after=text_of(words[end:context_end]),
+        heading=next(each.heading for each in reversed(sentences) if each.first_word <= positions.start)
+        or None,
         page=words[first].page,
         on_screen=source.shown_in is not None,
     )

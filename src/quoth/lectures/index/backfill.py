@@ -1,17 +1,27 @@
 """Vectors that sources lack: English ones get multilingual vectors only when another language needs them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from quoth.lectures.index.indexer import Indexer, embedded
 from quoth.lectures.model_sets import ENGLISH, ModelSet
 from quoth.store import Store
 from quoth.store.corpus import Corpus
-from quoth.store.vectors import Matrix
+from quoth.store.passages import SourceIds
+from quoth.store.vectors import Listing, Matrix
 from quoth.types.source import Source
 
 MAX_BACKFILL_PASSAGES = 30_000
 """About a hundred hours of lectures, which take a few minutes to embed."""
+
+
+def searchable(store: Store, model_set: ModelSet, source_ids: SourceIds) -> Listing:
+    """The stored vectors with which this set can search the sources."""
+    current = store.vectors.listing(model_set.embedder_id, source_ids)
+    if len(current) == len(source_ids):
+        return current
+    others = source_ids[~np.isin(source_ids, current["source"])]
+    both = np.concatenate([current, store.vectors.listing(model_set.earlier_embedder_id, others)])
+    return both[both["source"].argsort()]
 
 
 class Backfill:
@@ -24,11 +34,12 @@ class Backfill:
 
     def lacking(self, corpus: Corpus, model_set: ModelSet) -> list[Source]:
         """The sources that have no stored vectors from this set's embedder."""
-        return self._store.sources.some(self._lacking_ids(corpus, model_set))
+        stored = self._store.vectors.listing(model_set.embedder_id, corpus.ids)["source"]
+        return self._store.sources.some(corpus.ids[~np.isin(corpus.ids, stored)])
 
     def is_too_long(self, corpus: Corpus, model_set: ModelSet) -> bool:
-        """Whether embedding those would take too long to do without being told to."""
-        english = self._store.vectors.listing(ENGLISH.embedder_id, self._lacking_ids(corpus, model_set))
+        """Whether it would take too long to embed, unasked, the sources that this set cannot search."""
+        english = searchable(self._store, ENGLISH, self._unsearchable(corpus, model_set))
         return bool(english["passages"].sum() > MAX_BACKFILL_PASSAGES)
 
     def in_memory(self, corpus: Corpus, model_set: ModelSet) -> dict[int, Matrix]:
@@ -36,7 +47,7 @@ class Backfill:
         if self.is_too_long(corpus, model_set):
             return {}
         matrices = {}
-        for source in self.lacking(corpus, model_set):
+        for source in self._store.sources.some(self._unsearchable(corpus, model_set)):
             if texts := Indexer(self._store).stored_texts(source.id):
                 key, version = (model_set.embedder_id, source.id), hash(tuple(texts))
                 if key not in self._kept or self._kept[key][0] != version:
@@ -44,6 +55,5 @@ class Backfill:
                 matrices[source.id] = self._kept[key][1]
         return matrices
 
-    def _lacking_ids(self, corpus: Corpus, model_set: ModelSet) -> NDArray[np.int64]:
-        stored = self._store.vectors.listing(model_set.embedder_id, corpus.ids)["source"]
-        return corpus.ids[~np.isin(corpus.ids, stored)]
+    def _unsearchable(self, corpus: Corpus, model_set: ModelSet) -> SourceIds:
+        return corpus.ids[~np.isin(corpus.ids, searchable(self._store, model_set, corpus.ids)["source"])]

@@ -1,48 +1,56 @@
-"""The steps between a question's passages and its scored spans, which training shares."""
+"""From a question's passages to scored runs of sentences: all are reranked, and the best read closely."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from quoth.lectures.read.choosing import Candidates
-from quoth.lectures.read.spans import Spans, score, spans_of
-from quoth.lectures.read.windows import Place, Window
-from quoth.models.text.model import TextModel
+from quoth.lectures.model_sets import ModelSet, Role
+from quoth.lectures.read import windows
+from quoth.lectures.read.spans import Spans
+from quoth.lectures.retrieve.retriever import Hits
+from quoth.models.runtime import workers
 from quoth.types.arrays import Floats
+from quoth.types.transcript import Sentence
 
-RETRIEVER_WEIGHT = 0.5
-"""Beside the reranker's logit, in the order in which passages are read."""
-
-
-def reading_order(places: Sequence[Place], scores: Floats) -> list[Place]:
-    """`scores` is `[places, 2]`: the reranker's and the retriever's."""
-    return [places[row] for row in np.argsort(-(scores @ [1, RETRIEVER_WEIGHT]), kind="stable").tolist()]
-
-
-def read(question: str, window: Window, reader: TextModel) -> tuple[Spans, Floats]:
-    """The window's spans, and the reader's logit for each. No answer at all has a logit of 0."""
-    encoded = reader.encode(question, window.text)
-    runs = spans_of(window, encoded.tokens)
-    weights = reader.adapter["spans.weight"]
-    return runs, score(reader.token_logits(encoded), runs.membership, runs.pooling, runs.features, weights)
+WORDS_RERANKED = 1400
+WORDS_READ = 450
+"""A question's time is in proportion to these. A word read costs as much as four reranked."""
+RETRIEVER_WEIGHT = 0.7
+"""The models' logits were fitted as additions to this much of the retriever's score."""
 
 
-def candidates(
-    spans: Spans, reader_scores: Floats, places: Sequence[Place], scores: Floats, evidence: Sequence[float]
-) -> Candidates:
-    """One window's spans, with the scores of the best passages that the window holds a part of."""
-    window = spans.window
-    inside = [
-        source_id == window.source_id and first < window.words.stop and window.words.start < end
-        for source_id, first, end in places
-    ]
-    best = scores[inside].max(axis=0) if any(inside) else scores.min(axis=0)
-    sentences, runs = window.sentences, spans.runs.tolist()
-    return Candidates(
-        sources=np.full(len(runs), window.source_id),
-        words=spans.words,
-        starts=np.array([sentences[first].words[0].start for first, _ in runs], np.float32),
-        closings=np.array([sentences[last].closing for _, last in runs], np.float32),
-        scores=np.column_stack([reader_scores, np.tile(best, (len(runs), 1))]),
-        evidence=evidence,
+class Scored(NamedTuple):
+    """One window, with each model's logit for each of its runs."""
+
+    hit: int
+    """The position of its passage among those retrieved."""
+    spans: Spans
+    reranked: Floats
+    read: Floats | None
+
+
+def read(
+    question: str,
+    hits: Hits,
+    sentences_within: Callable[[int, int, int], Sequence[Sentence]],
+    model_set: ModelSet,
+    at_least: int,
+) -> list[Scored]:
+    """The windows around the hits, best first. There are `at_least` so many, if the hits make as many."""
+    around = windows.first_words(windows.around(hits.passages, sentences_within), WORDS_RERANKED, at_least)
+    spans = {hit: Spans(window) for hit, window in around.items()}
+
+    def logits(role: Role, wanted: Mapping[int, windows.Window]) -> dict[int, Floats]:
+        model = model_set.model(role)
+        return dict(
+            zip(wanted, workers().map(lambda hit: spans[hit].read(question, model), wanted), strict=True)
+        )
+
+    reranked = logits("reranker", around)
+    order = sorted(
+        around, key=lambda hit: -np.logaddexp.reduce(reranked[hit]) - RETRIEVER_WEIGHT * hits.scores[hit]
     )
+    best = windows.first_words(((hit, around[hit]) for hit in order), WORDS_READ, 1)
+    closely = logits("reader", best) if "reader" in model_set.checkpoints else {}
+    return [Scored(hit, spans[hit], reranked[hit], closely.get(hit)) for hit in order]

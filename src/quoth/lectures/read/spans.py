@@ -1,106 +1,138 @@
-"""Every run of a window's sentences that could be the answer, and how the reader's logits score each."""
+"""Every run of a window's sentences that could be the answer, and how a model's logits score each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding
 
 from quoth.lectures.read.windows import Window
-from quoth.models.runtime import product
-from quoth.models.text.model import token_owners
+from quoth.models.text.model import TextModel, token_owners
 from quoth.types.arrays import Floats
-from quoth.types.transcript import Break, Sentence
+from quoth.types.transcript import BlockKind, Break
 
-USUAL_WORDS = 28
-MAX_SPAN_WORDS = 100
-MAX_SENTENCES = 8
+USUAL_WORDS = 35
+MAX_SPAN_WORDS = 120
+MAX_SENTENCES = 24
 LOGITS = 8
 """A token's logits: two of SQuAD's kind, five that are pooled over sentences, and one for the window."""
+CLASSIFIER_WEIGHT = 0.4
+"""The published rerankers are far too sure of themselves on lectures."""
 _LISTENERS = ("audience", "student")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Spans:
+    """The runs of a window's sentences. Each property has a row for each run."""
+
     window: Window
-    runs: NDArray[np.int64]
-    """`[spans, 2]`: first and last sentence."""
-    membership: Floats
-    """`[spans, tokens]`: 1 for the span's tokens."""
-    pooling: Floats
-    """`[spans, tokens, 6]`: what each token's pooled logits count for."""
-    features: Floats
 
-    @property
+    @cached_property
+    def runs(self) -> NDArray[np.int64]:
+        """First and last sentence, of one speaker and one slide. A heading alone is a last resort."""
+        sentences, runs = self.window.sentences, []
+        for first, opener in enumerate(sentences):
+            for last, closer in enumerate(sentences[first : first + MAX_SENTENCES], first):
+                head, too_long = closer.words[0], closer.end_word - opener.first_word > MAX_SPAN_WORDS
+                parted = head.opens is Break.SLIDE or head.speaker != opener.words[0].speaker
+                if last > first and (too_long or parted):
+                    break
+                if head.block is not BlockKind.HEADING:
+                    runs.append((first, last))
+        return np.array(runs or [(index, index) for index in range(len(sentences))])
+
+    @cached_property
+    def covers(self) -> Floats:
+        """1 for each sentence that the run holds."""
+        each = np.arange(len(self.window.sentences))
+        return ((self.runs[:, :1] <= each) & (each <= self.runs[:, 1:])).astype(np.float32)
+
+    @cached_property
     def words(self) -> NDArray[np.int64]:
-        """`[spans, 2]`: first and end word."""
-        sentences = self.window.sentences
-        return np.array([(sentences[a].first_word, sentences[b].end_word) for a, b in self.runs.tolist()])
+        """First and end word."""
+        edges = np.array([*(each.first_word for each in self.window.sentences), self.window.words.stop])
+        return np.asarray(edges[self.runs + np.array([0, 1])])
+
+    @cached_property
+    def shape(self) -> dict[str, Floats]:
+        """What can be said of a run without the question."""
+        sentences, (first, last) = self.window.sentences, self.runs.T
+        heads, sizes = [each.words[0] for each in sentences], np.diff(self.words)[:, 0]
+        opens = np.array([head.opens for head in heads] + [Break.PARAGRAPH])
+        endings = np.array([each.words[-1].text[-1] for each in sentences])
+        blocks = np.array([head.block for head in heads])
+        length, inner = np.log(sizes / USUAL_WORDS), self.covers * (first[:, None] < np.arange(len(heads)))
+
+        def share(wanted: Any) -> Any:
+            return (self.covers * wanted * [len(each.words) for each in sentences]).sum(axis=1) / sizes
+
+        named = {
+            "length": length,
+            "length squared": length**2,
+            "length of speech": length * (heads[0].start is not None),
+            "one sentence": first == last,
+            "opening": np.array([each.opening for each in sentences])[first],
+            "closing": np.array([each.closing for each in sentences])[last],
+            "ends in a question": endings[last] == "?",
+            "ends in a colon": endings[last] == ":",
+            "opens a paragraph": opens[first] >= Break.PARAGRAPH,
+            "closes a paragraph": opens[last + 1] >= Break.PARAGRAPH,
+            "joins paragraphs": (inner * (opens[:-1] >= Break.PARAGRAPH)).any(axis=1),
+            "opens with a heading": blocks[first] == BlockKind.HEADING,
+            "joins sections": (inner * (opens[:-1] == Break.HEADING)).any(axis=1),
+            "questions": share(endings == "?"),
+            "code": share(blocks == BlockKind.CODE),
+            "items": share(np.isin(blocks, [BlockKind.ITEM, BlockKind.NUMBERED_ITEM])),
+            "rows": share(blocks == BlockKind.ROW),
+            "listeners": share([(head.speaker or "").lower().startswith(_LISTENERS) for head in heads]),
+        }
+        return {name: np.asarray(column, np.float32) for name, column in named.items()}
+
+    def layout(self, tokens: Encoding) -> "Layout":
+        """`tokens` are those of a question and the window's `marked_pieces`."""
+        owners = token_owners(tokens, self.window.marked_pieces) - 1
+        owned = (owners == np.arange(len(self.window.sentences))[:, None]).astype(np.float32)
+        first, last = self.runs.T
+        first_tokens, last_tokens = owned.argmax(axis=1), owned.cumsum(axis=1).argmax(axis=1)
+        shape = np.column_stack(list(self.shape.values()))
+        return Layout(owned, self.covers, first, last, first_tokens[first], last_tokens[last], shape)
+
+    def read(self, question: str, model: TextModel) -> Floats:
+        """The model's logit for each run. No answer at all has a logit of 0."""
+        encoded = model.encode(question, " ".join(self.window.marked_pieces))
+        logits, weights = model.token_logits(encoded), model.adapter["shape.weight"]
+        return np.asarray(self.layout(encoded.tokens).score(logits, encoded.score, weights, np), np.float32)
 
 
-def score(logits: Any, membership: Any, pooling: Any, features: Any, weights: Any, xp: Any = np) -> Any:
-    """A logit for each span. Training calls this too, with torch's tensors and torch as `xp`."""
-    # SQuAD's start and end of a short answer should both fall inside the span.
-    short_answer = xp.log(membership @ xp.exp(logits[:, :2]) + 1e-20).sum(1) / 2
-    return short_answer + (pooling * logits[:, 2:]).sum((1, 2)) + features @ weights
+class Layout(NamedTuple):
+    """Which tokens make each sentence, and which sentences each run. In training, as torch's tensors."""
 
+    owned: Any
+    covers: Any
+    first: Any
+    last: Any
+    first_token: Any
+    last_token: Any
+    shape: Any
 
-def spans_of(window: Window, tokens: Encoding) -> Spans:
-    sentences = window.sentences
-    owned = (token_owners(tokens, window.pieces) == np.arange(len(sentences))[:, None]).astype(np.float32)
-    runs = np.array(_runs(window))
-    first, last = runs.T
-    covers = (first[:, None] <= np.arange(len(sentences))) & (np.arange(len(sentences)) <= last[:, None])
-    membership = product(covers.astype(np.float32), owned)
-    mean = owned / np.maximum(owned.sum(axis=1, keepdims=True), 1)
-    counted = owned.cumsum(axis=1)
-    first_token, last_token = owned * (counted == 1), owned * (counted == counted[:, -1:])
-    whole_window = np.zeros_like(membership)
-    whole_window[:, 0] = 1
-    pooled = (
-        mean[first],
-        first_token[first],
-        mean[last],
-        last_token[last],
-        product(covers, mean),
-        whole_window,
-    )
-    features = [_features(sentences[a : b + 1]) for a, b in runs.tolist()]
-    return Spans(
-        window, runs, membership, np.stack(pooled, axis=2, dtype=np.float32), np.array(features, np.float32)
-    )
+    def score(self, logits: Any, classified: Any, weights: Any, xp: Any) -> Any:
+        """A logit for each run, from each token's `logits`. `xp` is numpy or torch."""
 
+        def product(left: Any, right: Any) -> Any:
+            return xp.einsum("ij,j...->i...", left, right)
 
-def _runs(window: Window) -> list[tuple[int, int]]:
-    """One speaker's sentences, or one slide's; a heading is an answer only where there is nothing else."""
-    sentences = window.sentences
-    runs = []
-    for first, opener in enumerate(sentences):
-        for last, closer in enumerate(sentences[first : first + MAX_SENTENCES], first):
-            too_long = last > first and closer.end_word - opener.first_word > MAX_SPAN_WORDS
-            head = closer.words[0]
-            if last > first and head.opens is Break.SLIDE:
-                break
-            if too_long or head.opens is Break.HEADING or head.speaker != opener.words[0].speaker:
-                break
-            runs.append((first, last))
-    return runs or [(index, index) for index in range(len(sentences))]
-
-
-def _features(run: Sequence[Sentence]) -> list[float]:
-    length = np.log((run[-1].end_word - run[0].first_word) / USUAL_WORDS)
-    return [
-        length,
-        length**2,
-        len(run) == 1,
-        run[0].opening,
-        run[-1].closing,
-        run[-1].words[-1].text.endswith("?"),
-        (run[0].words[0].speaker or "").lower().startswith(_LISTENERS),
-        any(sentence.words[0].opens is Break.PARAGRAPH for sentence in run[1:]),
-    ]
+        # SQuAD's start and end of a short answer should both fall inside the run.
+        short = xp.log(product(self.covers, product(self.owned, xp.exp(logits[:, :2]))) + 1e-9).sum(1) / 2
+        means = product(self.owned, logits[:, 2:5]) / (self.owned.sum(1)[:, None] + 1e-9)
+        edges = means[self.first, 0] + means[self.last, 1] + logits[self.first_token, 5]
+        edges = edges + logits[self.last_token, 6]
+        # Normalised, so that a window gains nothing by having many runs.
+        prior = product(self.shape, weights)
+        prior = prior - xp.log(xp.exp(prior).sum())
+        whole = CLASSIFIER_WEIGHT * classified + logits[0, 7]
+        return whole + short + edges + product(self.covers, means[:, 2]) + prior
 
 
 def overlap(these: NDArray[np.int64], those: NDArray[np.int64]) -> tuple[Floats, Floats]:

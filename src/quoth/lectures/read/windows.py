@@ -1,25 +1,27 @@
 """Windows: the best passages, widened so that an answer which runs past a passage's edge is read whole."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from quoth.types.transcript import Sentence
+from quoth.lectures.index.passages import context_of
+from quoth.store.passages import Passage
+from quoth.types.transcript import BlockKind, Break, Sentence
 
-WORDS_BEFORE = 12
-WORDS_AFTER = 24
+WORDS_BEFORE = 25
+WORDS_AFTER = 35
 """The point more often follows the words that match the question than comes before them."""
-MAX_WINDOW_WORDS = 190
-WORDS_READ = 400
-"""Reading takes most of a question's time, in proportion to this."""
-MIN_WINDOWS = 3
-"""So that the top three answers can be in different places."""
+HELD_SHARE = 0.7
+"""A passage with this much of it in an earlier window needs none of its own."""
+QUESTION_WORDS = 10
+"""The question is read again with each window."""
 
-Place = tuple[int, int, int]
-"""A source's id, a first word and an end word."""
+_MARKS = {BlockKind.HEADING: "# ", BlockKind.ITEM: "- ", BlockKind.CODE: "` "}
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
+    """Consecutive sentences of one source."""
+
     source_id: int
     sentences: Sequence[Sentence]
 
@@ -40,47 +42,46 @@ class Window:
     def text(self) -> str:
         return " ".join(self.pieces)
 
+    @property
+    def marked_pieces(self) -> list[str]:
+        """The heading above the window, and then `pieces`, with headings, items and code marked."""
+        marks = (_MARKS.get(each.block, "") if each.words[0].opens else "" for each in self.sentences)
+        return [context_of(self.sentences[0]).strip(), *map(str.__add__, marks, self.pieces)]
 
-def choose(
-    ranked: Iterable[Place],
-    sentences_within: Callable[[int, int, int], Sequence[Sentence]],
-    at_least: int = 0,
-) -> list[Window]:
-    """Windows around the passages, best first and never overlapping, until enough words are read."""
+
+def around(
+    passages: Iterable[Passage], sentences_within: Callable[[int, int, int], Sequence[Sentence]]
+) -> Iterator[tuple[int, Window]]:
+    """A window for each passage that needs one, with that passage's position among them."""
     windows: list[Window] = []
-    for source_id, first, end in ranked:
-        enough = len(windows) >= max(MIN_WINDOWS, at_least)
-        if enough and sum(len(window.words) for window in windows) >= WORDS_READ:
-            break
-        sentences = sentences_within(source_id, first - 2 * WORDS_BEFORE, end + WORDS_AFTER)
-        sentences = [
-            sentence
-            for sentence in sentences
-            if first - WORDS_BEFORE <= (sentence.first_word + sentence.end_word) / 2 <= end + WORDS_AFTER
-        ]
-        _join(windows, Window(source_id, sentences), range(first, end))
-    return windows
+    for rank, (source_id, first, end) in enumerate(passages):
+        earlier = (window.words for window in windows if window.source_id == source_id)
+        if all(min(end, w.stop) - max(first, w.start) < HELD_SHARE * (end - first) for w in earlier):
+            near = sentences_within(source_id, first - 2 * WORDS_BEFORE, end + WORDS_AFTER)
+            if sentences := _widened(near, first, end):
+                windows.append(Window(source_id, sentences))
+                yield rank, windows[-1]
 
 
-def _join(windows: list[Window], new: Window, passage: range) -> None:
-    """Add the new window, or its new sentences to one that it touches."""
-    neighbours = [index for index, window in enumerate(windows) if window.source_id == new.source_id]
-    if any(
-        passage.start in windows[index].words and passage[-1] in windows[index].words for index in neighbours
-    ):
-        return
-    fresh = [
-        s for s in new.sentences if not any(s.first_word in windows[index].words for index in neighbours)
+def _widened(near: Sequence[Sentence], first: int, end: int) -> list[Sentence]:
+    """It reaches into no other slide or section."""
+    edges = [
+        sentence.first_word
+        for at, sentence in enumerate(near)
+        if sentence.words[0].opens is Break.SLIDE
+        or (sentence.words[0].opens is Break.HEADING and (not at or near[at - 1].block != BlockKind.HEADING))
     ]
-    if not fresh or fresh[-1].end_word - fresh[0].first_word != sum(len(s.words) for s in fresh):
-        return
-    added = Window(new.source_id, fresh)
-    for index in neighbours:
-        old = windows[index]
-        touches = old.words.stop == added.words.start or added.words.stop == old.words.start
-        if touches and len(old.words) + len(added.words) <= MAX_WINDOW_WORDS:
-            windows[index] = Window(
-                new.source_id, sorted([*old.sentences, *fresh], key=lambda s: s.first_word)
-            )
-            return
-    windows.append(added)
+    low = max([first - WORDS_BEFORE, *(edge for edge in edges if edge <= first)])
+    high = min([end + WORDS_AFTER, *(edge for edge in edges if edge >= end)])
+    return [each for each in near if low <= (each.first_word + each.end_word) / 2 <= high]
+
+
+def first_words(windows: Iterable[tuple[int, Window]], words: int, at_least: int) -> dict[int, Window]:
+    """The first windows, until there are enough of them and of their words."""
+    taken = {}
+    for key, window in windows:
+        taken[key] = window
+        words -= len(window.words) + QUESTION_WORDS
+        if words <= 0 and len(taken) >= at_least:
+            break
+    return taken

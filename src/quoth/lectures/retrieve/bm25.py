@@ -1,6 +1,7 @@
 """How well passages match a question's words. Only the sources that are searched have any bearing on it."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,25 +17,40 @@ MIN_WEIGHT = 1e-6
 """Of a term that over half of the passages have."""
 
 
-def stems_of(question: str, language: str, spoken: Collection[str]) -> list[set[str]]:
-    """Each word that carries the topic, as the languages of the sources would have stemmed it."""
-    return [{stem(token, each) for each in spoken} for token in content_tokens(question, language)]
+class Term(NamedTuple):
+    """A word of the question that carries its topic."""
+
+    word: str
+    stems: set[str]
+    """As the languages of the sources would have stemmed it."""
+    passages: int = 0
+    """How many of those searched have it."""
 
 
-def scores(passages: PassageStore, stems: Sequence[set[str]], ids: NDArray[np.int64]) -> tuple[Floats, float]:
-    """For each of `ids`, which are all the passages of some sources; and the share of the words they have."""
-    terms = sorted(set().union(*stems))
-    matched = passages.terms_around(terms, np.unique(owner_of(ids)))
+def terms_of(question: str, language: str, spoken: Collection[str]) -> list[Term]:
+    words = dict.fromkeys(content_tokens(question, language))
+    return [Term(word, {stem(word, each) for each in spoken}) for word in words]
+
+
+def weights(having: NDArray[np.int64], passages: int) -> Floats:
+    """The inverse document frequency of terms that so many of the passages have."""
+    return np.asarray(np.maximum(np.log((passages - having + 0.5) / (having + 0.5)), MIN_WEIGHT))
+
+
+def scores(store: PassageStore, terms: Sequence[Term], ids: NDArray[np.int64]) -> tuple[Floats, list[Term]]:
+    """For each of `ids`, which are all the passages of some sources; and the terms, counted in those."""
+    stems = sorted({each for term in terms for each in term.stems})
+    matched = store.terms_around(stems, np.unique(owner_of(ids)))
     bm25 = np.zeros(len(ids), np.float32)
     if not matched:
-        return bm25, 0.0
+        return bm25, list(terms)
     texts = [f" {text} " for _, text in matched]
-    counts = np.array([[text.count(word) for text in texts] for word in (f" {term} " for term in terms)])
+    counts = np.array([[text.count(word) for text in texts] for word in (f" {each} " for each in stems)])
     lengths = np.array([text.count(" ") - 1 for text in texts])
     having = np.count_nonzero(counts, axis=1)
-    weights = np.maximum(np.log((len(ids) - having + 0.5) / (having + 0.5)), MIN_WEIGHT)
     damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * lengths / lengths.mean())
     rows = ids.searchsorted([passage for passage, _ in matched])
-    bm25[rows] = (weights[:, None] * counts * (SATURATION + 1) / (counts + damping)).sum(axis=0)
-    known = {term for term, count in zip(terms, having, strict=True) if count}
-    return bm25, sum(bool(word & known) for word in stems) / len(stems)
+    saturated = counts * (SATURATION + 1) / (counts + damping)
+    bm25[rows] = (weights(having, len(ids))[:, None] * saturated).sum(axis=0)
+    by_stem = dict(zip(stems, having.tolist(), strict=True))
+    return bm25, [term._replace(passages=max(by_stem[each] for each in term.stems)) for term in terms]

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from quoth.lectures.index.backfill import searchable
 from quoth.lectures.model_sets import ModelSet
 from quoth.lectures.retrieve import bm25
 from quoth.lectures.retrieve.narrowing import Narrower
@@ -14,40 +16,40 @@ from quoth.store.passages import Passage, first_id
 from quoth.store.vectors import Matrix
 from quoth.types.arrays import Floats
 
-MIN_HITS = 16
-ONE_COURSE_PASSAGES = 2000
-"""About seven hours. Each doubling beyond it brings more look-alikes, and so four more hits to rerank."""
+HITS = 40
+"""More than are read, because many overlap."""
 NARROWED_ABOVE = 10_000
 """Passages, about 35 hours."""
-NARROWED_HITS = 19
-"""Narrowing takes some of a question's time, and later hits seldom hold the answer."""
 
 
 @dataclass(frozen=True, slots=True)
 class Hits:
-    """Best first."""
+    """The best passages, best first."""
 
     passages: list[Passage]
-    scores: list[float]
-    evidence: list[float]
-    """The best cosine with the question, and the share of its terms that these sources have."""
+    scores: Floats
+    by_words: Floats
+    """BM25, standardised over the passages searched."""
+    cosines: Floats
+    terms: list[bm25.Term]
+    searched: int
+    """How many passages they were chosen from."""
 
 
-def standardised(scores: Floats) -> Floats:
-    return np.asarray((scores - scores.mean()) / (scores.std() + 1e-6))
+def standardised(scores: Any) -> Any:
+    """Training calls this and `mixed` too, with torch's tensors."""
+    centred = scores - scores.mean()
+    return centred / ((centred**2).mean() + 1e-12) ** 0.5
 
 
-def best_rows(
-    by_words: Floats, cosines: Floats, model_set: ModelSet, count: int
-) -> tuple[list[int], list[float]]:
-    """The rows of the best passages, and their scores. `by_words` is standardised already."""
-    scores = model_set.bm25_share * by_words + (1 - model_set.bm25_share) * standardised(cosines)
-    best = np.argsort(-scores, kind="stable")[:count]
-    return best.tolist(), scores[best].tolist()
+def mixed(by_words: Any, cosines: Any, model_set: ModelSet) -> Any:
+    """The score of each passage searched."""
+    return model_set.bm25_share * standardised(by_words) + (1 - model_set.bm25_share) * standardised(cosines)
 
 
 class Retriever:
     def __init__(self, store: Store) -> None:
+        self._store = store
         self._passages = store.passages
         self._vectors = store.vectors
         self._narrower = Narrower(store)
@@ -58,23 +60,23 @@ class Retriever:
         language: str,
         corpus: Corpus,
         model_set: ModelSet,
-        at_least: int,
         unstored: Mapping[int, Matrix] = {},
     ) -> Hits | None:
         """`unstored` has the vectors of sources that have none in the library, by their ids."""
-        listing = self._vectors.listing(model_set.embedder_id, corpus.ids)
+        listing = searchable(self._store, model_set, corpus.ids)
         if not len(listing) and not unstored:
             return None
-        (asked,) = model_set.model("embedder").embed([model_set.question_prefix + question])
-        stems = bm25.stems_of(question, language, corpus.languages())
-        count = MIN_HITS + 4 * np.log2(max(listing["passages"].sum() / ONE_COURSE_PASSAGES, 1))
+        (asked,) = model_set.model("questions").embed([model_set.question_prefix + question])
+        terms = bm25.terms_of(question, language, corpus.languages())
         if listing["passages"].sum() > NARROWED_ABOVE:
-            count = NARROWED_HITS
-            listing = self._narrower.narrowed(listing, asked, set().union(*stems), exact=corpus.is_scoped)
+            stems = {each for term in terms for each in term.stems}
+            listing = self._narrower.narrowed(listing, asked, stems, exact=corpus.is_scoped)
         stored = (matrix for _, matrix in self._vectors.matrices(listing["id"].tolist()))
         matrices = sorted({**dict(zip(listing["source"].tolist(), stored, strict=True)), **unstored}.items())
         ids = np.concatenate([first_id(source_id) + np.arange(len(m.codes)) for source_id, m in matrices])
         cosines = np.concatenate([matrix.cosines(asked) for _, matrix in matrices])
-        by_words, known = bm25.scores(self._passages, stems, ids)
-        rows, scores = best_rows(standardised(by_words), cosines, model_set, max(round(count), at_least))
-        return Hits(self._passages.get(ids[rows].tolist()), scores, [float(cosines.max()), known])
+        by_words, terms = bm25.scores(self._passages, terms, ids)
+        scores = mixed(by_words, cosines, model_set)
+        best = np.argsort(-scores, kind="stable")[:HITS]
+        passages = self._passages.get(ids[best].tolist())
+        return Hits(passages, scores[best], standardised(by_words)[best], cosines[best], terms, len(ids))

@@ -11,19 +11,21 @@ from quoth.models.graph import MICROSOFT, Graph, Value
 from quoth.types.arrays import Floats
 
 FAMILIES = ("bert", "roberta", "xlm-roberta")
+_CLASSIFIERS = (("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj"))
 
 
-class _Builder:
-    def __init__(self, checkpoint: Checkpoint, adapter: Mapping[str, Floats], quantised: bool) -> None:
-        self.adapter = adapter
-        self.checkpoint = checkpoint
-        self.config = checkpoint.config
-        self.quantised = quantised
-        self.graph = Graph()
+class Weights:
+    """A checkpoint's tensors by the names that its families share, with an adapter's changes merged in."""
+
+    def __init__(self, checkpoint: Checkpoint, adapter: Mapping[str, Floats] = {}) -> None:
+        self.checkpoint, self.config, self.adapter = checkpoint, checkpoint.config, adapter
         if self.config.get("model_type") not in FAMILIES or self.config["hidden_act"] != "gelu":
             raise ValueError(f"its model_type must be one of {', '.join(FAMILIES)}")
-        words = "embeddings.word_embeddings.weight"
-        self.prefix = next(name.removesuffix(words) for name in checkpoint.names if name.endswith(words))
+        words, names = "embeddings.word_embeddings.weight", checkpoint.names
+        self.prefix = next(name.removesuffix(words) for name in names if name.endswith(words))
+        # RoBERTa counts positions from after its padding token.
+        self.first_position = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
+        self.classifier = next((pair for pair in _CLASSIFIERS if f"{pair[1]}.weight" in names), None)
 
     def tensor(self, name: str) -> Floats:
         tensor = self.checkpoint.tensor(name if name in self.checkpoint.names else self.prefix + name)
@@ -34,6 +36,12 @@ class _Builder:
     def pair(self, name: str) -> tuple[Floats, Floats]:
         return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
+
+class _Builder(Weights):
+    def __init__(self, checkpoint: Checkpoint, adapter: Mapping[str, Floats], quantised: bool) -> None:
+        super().__init__(checkpoint, adapter)
+        self.quantised, self.graph = quantised, Graph()
+
     def add_and_norm(self, x: Value, residual: Value, name: str) -> Value:
         epsilon = self.config["layer_norm_eps"]
         return self.graph.op(
@@ -43,10 +51,8 @@ class _Builder:
     def embeddings(self) -> Value:
         graph = self.graph
         words = graph.input("words", [1, "tokens", self.config["hidden_size"]])
-        positions = self.tensor("embeddings.position_embeddings.weight")
+        positions = self.tensor("embeddings.position_embeddings.weight")[self.first_position :]
         types = self.tensor("embeddings.token_type_embeddings.weight")
-        if self.config["model_type"] != "bert":  # RoBERTa counts positions from after its padding token.
-            positions = positions[self.config["pad_token_id"] + 1 :]
         placed = graph.op(
             "Add",
             graph.op("Gather", positions, graph.input("positions", [1, "tokens"], np.int64)),
@@ -74,14 +80,10 @@ class _Builder:
             linear(inner, *self.pair(f"{name}.output.dense")), x, f"{name}.output.LayerNorm"
         )
 
-    def classifier(self, states: Value) -> Value | None:
-        graph, names = self.graph, self.checkpoint.names
-        for dense, last in (("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj")):
-            if f"{last}.weight" in names:
-                first = graph.op("Gather", states, np.array(0, np.int64), axis=1)
-                pooled = graph.op("Tanh", graph.linear(first, *self.pair(dense), quantised=False))
-                return graph.linear(pooled, *self.pair(last), quantised=False)
-        return None
+    def score(self, states: Value, dense: str, last: str) -> Value:
+        first = self.graph.op("Gather", states, np.array(0, np.int64), axis=1)
+        pooled = self.graph.op("Tanh", self.graph.linear(first, *self.pair(dense), quantised=False))
+        return self.graph.linear(pooled, *self.pair(last), quantised=False)
 
 
 def build(checkpoint: Checkpoint, folder: Path, adapter: Mapping[str, Floats], quantised: bool) -> None:
@@ -91,8 +93,8 @@ def build(checkpoint: Checkpoint, folder: Path, adapter: Mapping[str, Floats], q
     for index in range(checkpoint.config["num_hidden_layers"]):
         states = builder.layer(states, f"encoder.layer.{index}")
     builder.graph.output("states", states)
-    if score := builder.classifier(states):
-        builder.graph.output("score", score)
+    if builder.classifier:
+        builder.graph.output("score", builder.score(states, *builder.classifier))
     builder.graph.save(folder / "model.onnx")
     # Outside the graph, the table can be memory-mapped, and only the rows in use are ever read.
     np.save(folder / "words.npy", builder.tensor("embeddings.word_embeddings.weight").astype(np.float16))

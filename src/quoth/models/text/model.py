@@ -85,6 +85,11 @@ class TextModel:
         """Whether the word is common enough to be a single token."""
         return len(self._tokenizer.encode(word, add_special_tokens=False)) == 1
 
+    def rarity(self, word: str) -> float:
+        """From 0 for the language's commonest words to 1. A vocabulary lists its tokens commonest first."""
+        first, *others = self._tokenizer.encode(word, add_special_tokens=False).ids or [0]
+        return 1.0 if others else float(np.sqrt(first / len(self._words)))
+
     def embed(self, texts: Sequence[str]) -> Floats:
         """Mean-pooled vectors of length 1, a row for each text, using every core."""
         means = np.array(list(workers().map(lambda text: self.encode(text).states.mean(axis=0), texts)))
