@@ -10,6 +10,7 @@ from pathlib import Path
 
 from quoth.errors import SourceError
 from quoth.formats.archives import ARCHIVE_SUFFIXES, CARTRIDGE_MANIFEST, MOODLE_MANIFEST
+from quoth.formats.transcripts import has_cues
 from quoth.ingest.file_kinds import KINDS, LITTER, SUFFIXES, TEACHING_KINDS, unread_by_content, unread_by_name
 from quoth.ingest.pairing import Preferences, lectures_among
 from quoth.store.database import FILE_NAME
@@ -231,6 +232,11 @@ def _paired(
             hidden=hidden,
         )
         passed_over |= {path: kind for path, kind in spare.items() if path in own}
+    for path in [path for path in items if path.name.endswith(".transcript.vtt")]:
+        # Zoom's live captions of the same meeting, where the recording was not downloaded.
+        if (live := path.with_name(path.name.replace(".transcript.", ".cc."))) in items and has_cues(path):
+            items[path] = replace(items[path], parts=(items.pop(live).path,))
+            passed_over[live] = "spare captions"
     return sorted(items.values(), key=lambda item: item.name)
 
 

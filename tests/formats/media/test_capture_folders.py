@@ -120,6 +120,19 @@ def test_files_that_only_look_alike_stay_apart(sources, files):
     assert sources(files) == dict.fromkeys(files)
 
 
+def test_a_break_in_the_middle_does_not_make_a_recording_silent(sources, tmp_path, media):
+    pause = "volume=0:enable='between(t,15,45)'"
+    ffmpeg(tmp_path / "audio.m4a", "-stream_loop", 9, "-i", media["sound"], "-af", pause, "-t", 60)
+    ffmpeg(tmp_path / "screen.mp4", *generated(PICTURE, 60))
+    assert sources({}) == {"audio.m4a": None}
+
+
+def test_zooms_two_transcripts_are_one_source_without_their_recording(sources):
+    assert sources({f"{ZOOM}.cc.vtt": "vtt", f"{ZOOM}.transcript.vtt": "vtt"}) == {
+        f"{ZOOM}.transcript.vtt": None
+    }
+
+
 def test_which_language_is_read(sources, tmp_path):
     files = {"a.mp4": "video", "a.de.vtt": "vtt", "a.en.vtt": "vtt", "a_Captions_Spanish.txt": "srt"}
     assert sources(files)["a.mp4"] == "a.en.vtt"

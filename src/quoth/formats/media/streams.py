@@ -16,6 +16,8 @@ from quoth.types.arrays import Floats
 from quoth.types.transcript import Seconds
 
 SAMPLE_S = 20
+_SAMPLED_AT = (0.5, 0.25, 0.75, 0.05)
+"""Shares of the length. The later ones are for a microphone that was muted in the break."""
 _RATE, _FRAMES_PER_S = 8000, 25
 _SILENT = 3e-4
 """Of full scale: 70 dB down, which is under the noise of any live microphone."""
@@ -32,7 +34,7 @@ class Streams(NamedTuple):
     duration: Seconds = 0
     has_picture: bool = False
     loudness: Floats | None = None
-    """In each frame of a sample from the middle. None without a sound track."""
+    """In each frame of the first sample that has sound. None without a sound track."""
 
     @property
     def is_silent(self) -> bool:
@@ -61,10 +63,11 @@ def _streams(path: Path, size: int, modified: int) -> Streams:
         duration = (container.duration or 0) / av.time_base
         streams = Streams(size, duration, picture_of(container) is not None)
         tracks = [track for track in container.streams.audio if track.codec_context is not None]
-        if not tracks:
-            return streams
-        levels = (_loudness(container, track, max(0, duration - SAMPLE_S) / 2) for track in tracks)
-        return streams._replace(loudness=max(levels, key=np.sum))
+        for share in _SAMPLED_AT if tracks else ():
+            levels = (_loudness(container, track, max(0, duration - SAMPLE_S) * share) for track in tracks)
+            if not (streams := streams._replace(loudness=max(levels, key=np.sum))).is_silent:
+                break
+        return streams
 
 
 def _loudness(container: InputContainer, track: AudioStream, start: Seconds) -> Floats:
