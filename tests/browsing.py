@@ -4,6 +4,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PHONE = {"width": 360, "height": 740}
+SIDEWAYS = {"width": 740, "height": 340}
 expect.set_options(timeout=60_000)
 
 
@@ -17,6 +18,23 @@ def ask(page, question):
     page.get_by_label("Your question").fill(question)
     page.keyboard.press("Enter")
     page.wait_for_selector("#results[aria-busy=false] > *")
+
+
+def drag(page, start, end):
+    """With the mouse's button held, from the middle of one element to that of another."""
+    page.locator(start).hover()
+    page.mouse.down()
+    box = page.locator(end).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=4)
+    page.mouse.up()
+
+
+def drop(page, *paths):
+    """Files or folders, as they come from a file manager."""
+    browser = page.context.new_cdp_session(page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": data})
 
 
 def playing_from(page):

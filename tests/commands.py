@@ -51,9 +51,19 @@ def quoth_json(*arguments, **options):
 
 
 @contextmanager
-def serving(*options, **environment):
+def serving(*options, port=0, **environment):
     """The address of `quoth serve`, on a free port of this computer alone. Ctrl-C must stop it cleanly."""
-    command = [*QUOTH, "serve", "--model", "tiny", *map(str, options), "--host", "127.0.0.1", "--port", "0"]
+    command = [
+        *QUOTH,
+        "serve",
+        "--model",
+        "tiny",
+        *map(str, options),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=_with(environment)) as server:
         try:
             yield server.stdout.readline().split()[3]

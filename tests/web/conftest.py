@@ -1,6 +1,7 @@
 """One library and one `quoth serve` process, shared by all of these tests."""
 
 import shutil
+import subprocess
 import time
 
 import httpx
@@ -101,6 +102,17 @@ def student(address, connect):
 
 
 @pytest.fixture(scope="session")
+def certificate(tmp_path_factory):
+    """The paths of a `certificate` for this computer, and of its `key`."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs the openssl program")
+    certificate, key = (tmp_path_factory.mktemp("tls") / name for name in ("certificate.pem", "key.pem"))
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    return {"certificate": certificate, "key": key}
+
+
+@pytest.fixture(scope="session")
 def spoken_question(tmp_path_factory):
     folder = tmp_path_factory.mktemp("question")
     said = speak(folder / "said.wav", "Why does a wagon wheel seem to turn backwards?")
@@ -137,7 +149,7 @@ def page(browser, request):
         **getattr(request, "param", {}),
     )
     page, faults = context.new_page(), []
-    page.on("pageerror", lambda error: faults.append(error))
+    context.on("weberror", lambda failure: faults.append(failure.error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
     ours = ("http://127.0.0.1:", "http://campus.test:", "data:")

@@ -1,6 +1,4 @@
-import shutil
 import ssl
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -138,11 +136,8 @@ def test_a_class_is_told_no_paths(owner, student, served_library):
     assert published == ready + 1 == len(student.sources())
 
 
-@pytest.mark.skipif(not shutil.which("openssl"), reason="needs the openssl program")
-def test_https_and_an_empty_library_without_tokens(connect, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*request.split(), "-out", certificate, "-keyout", key], check=True, capture_output=True)
+def test_https_and_an_empty_library_without_tokens(connect, certificate, tmp_path):
+    certificate, key = certificate.values()
     with (
         serving("--library", tmp_path / "new", "--certificate", certificate, "--key", key) as url,
         connect(url, verify=ssl.create_default_context(cafile=certificate)) as client,

@@ -1,5 +1,6 @@
 """Sending a source's file, which may be taken back while it is on its way."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -24,7 +25,7 @@ class Download(FileResponse):
 
     def __init__(self, path: Path, media_type: str, name: str, check: Callable[[], object]) -> None:
         super().__init__(path, media_type=media_type, filename=name, content_disposition_type="inline")
-        self._check = check
+        self._check, self._modified = check, path.stat().st_mtime_ns
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         messages: list[Message] = []
@@ -56,4 +57,5 @@ class Download(FileResponse):
         self._check()
         with Path(self.path).open("rb") as file:
             file.seek(at)
-            return file.read(size)
+            # What has been saved over it meanwhile was never published.
+            return file.read(size) if os.fstat(file.fileno()).st_mtime_ns == self._modified else b""

@@ -47,7 +47,7 @@ function showMode(mode) {
 }
 
 /** With `before`, the pages of a search that are on show already. */
-async function look(keys, signal, before = null) {
+async function look(keys, signal, before = null, tries = 2) {
   // A phrase in quotation marks is no question, whichever mode is chosen.
   const { ask, find } = PHRASE.test(keys.ask) ? { find: keys.ask } : keys;
   const options = { signal, onBusy: () => say("Many people are asking. Yours will be sent again…", "waiting") };
@@ -59,7 +59,7 @@ async function look(keys, signal, before = null) {
   const isKnown = () => itemsOf(found).flatMap(sourceIdsOf).every((id) => !id || sourceWith(id));
   if (!isKnown()) await refreshSources();
   signal.throwIfAborted();
-  if (!isKnown()) return look(keys, signal, before); // It was taken back while the reply was on its way.
+  if (!isKnown() && tries) return look(keys, signal, before, tries - 1); // It was taken back while the reply was on its way.
   result = before ? { ...before, ...found, moments: [...before.moments, ...found.moments] } : found;
   say(ask ? showReply(result) : showFound(result, () => lookAgain(result)), "spoken");
   const moments = (ask ? likelyOf(result) : result.moments).filter((each) => each.source_id);

@@ -58,7 +58,8 @@ export const refreshSources = () => (refreshing = refreshing.then(refresh, refre
 async function refresh() {
   // The browser sends the ETag, and answers from its cache while the list stays the same.
   const response = await send("GET", "sources", { signal: AbortSignal.timeout(60_000) });
-  if (response.headers.get("Quoth-Role") !== course.session.role) return location.reload();
+  const role = response.headers.get("Quoth-Role");
+  if (role && role !== course.session.role) return location.reload();
   dispatchEvent(new Event("reachable"));
   const etag = response.headers.get("ETag");
   if (etag && etag === listed) return response.body.cancel();

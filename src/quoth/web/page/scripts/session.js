@@ -40,7 +40,10 @@ export async function openSession() {
   if (token || key) Object.assign(tab, { key, isPreview: false });
   let session = await current();
   if (token) session = (await signIn(token, session)) ?? session;
-  if (!session && tab.key) byId("sign-in-error").textContent = "Your session has ended. Follow the course’s link again.";
+  if (!session && tab.key) {
+    Object.assign(tab, { key: null, isPreview: false });
+    byId("sign-in-error").textContent = "Your session has ended. Follow the course’s link again.";
+  }
   note({ token: null, session: null });
   session ??= await typedToken();
   note({});
