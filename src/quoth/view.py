@@ -136,6 +136,10 @@ class View:
         """One source, by its id or name. See `Library.source`."""
         return self._visible.one(source)
 
+    def revision(self) -> int:
+        """A number that stays the same for as long as nothing in the library changes."""
+        return self._store.revision()
+
     def describe(self, source: Source) -> dict[str, Any]:
         """A source's JSON, without what only the owner may know."""
         withheld = () if self._visible.is_owner else FOR_THE_OWNER

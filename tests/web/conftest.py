@@ -37,12 +37,14 @@ class Client(httpx.Client):
     def words(self, name):
         return self.get(f"/api/sources/{self.sources()[name]['id']}/transcript").json()["words"]
 
-    def send_files(self, files):
-        return self.post("/api/uploads", files=[("files", each) for each in files.items()])
+    def send_files(self, files, **params):
+        return self.post("/api/uploads", params=params, files=[("files", each) for each in files.items()])
 
-    def add(self, files):
+    def add(self, files, **params):
         """Upload, and wait for the jobs."""
-        return self.finished([job["id"] for job in self.send_files(files).raise_for_status().json()])
+        return self.finished(
+            [job["id"] for job in self.send_files(files, **params).raise_for_status().json()]
+        )
 
     def finished(self, ids):
         for _ in range(2400):
@@ -63,7 +65,7 @@ def served_library(tmp_path_factory, example_library):
     (course / "marks.csv").write_text(MARKS)
     (course / "private.txt").write_text("The password of the exam vault is zanzibar.")
     with Library(home / "library") as library:
-        assert not library.add(course).failed
+        assert not library.add(*course.iterdir()).failed
         for source in library.sources():
             library.publish(source, source.path.name not in ("marks.csv", "private.txt"))
     return home / "library"
@@ -90,7 +92,9 @@ def owner(address, connect):
         yield client
         for correction in reversed(client.get("/api/corrections").json()):
             client.delete(f"/api/corrections/{correction['id']}")
-        for source in client.sources().values():
+        for job in client.get("/api/jobs").json():
+            client.delete(f"/api/jobs/{job['id']}")
+        for source in client.get("/api/sources").json():
             if source["uploaded"]:
                 client.delete(f"/api/sources/{source['id']}")
 

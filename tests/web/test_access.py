@@ -122,18 +122,13 @@ def test_a_class_changes_nothing(owner, student):
     assert owner.sources() == before
 
 
-def test_a_class_is_told_no_paths(owner, student, served_library):
+def test_a_class_is_told_nothing_of_what_failed(owner, student):
     (job,) = owner.add({"broken.mp4": b"<html>"})
     path = f"/api/sources/{job['source_id']}"
     owner.patch(path, json={"published": True})
-    replies = [student.get(f"{path}/{part}") for part in ("transcript", "export", "media")]
-    assert {reply.status_code for reply in replies} == {422}
-    assert not any(
-        served_library.parent.name in each.text for each in [*replies, student.get("/api/sources")]
-    )
-    assert "error" not in student.sources()["broken.mp4"]
-    ready, published = student.ask("What is aliasing?")["searched"]
-    assert published == ready + 1 == len(student.sources())
+    assert {student.get(f"{path}/{part}").status_code for part in ("transcript", "export", "media")} == {404}
+    assert "broken.mp4" not in student.sources() and "searched" not in student.ask("What is aliasing?")
+    assert not {"error", "warnings", "model"} & set(student.sources()["sampling.mp4"])
 
 
 def test_https_and_an_empty_library_without_tokens(connect, certificate, tmp_path):

@@ -23,6 +23,8 @@ def archive(tmp_path_factory):
         for number in range(1, size + 1):
             text = f"The key to room {number} of {folder} is under the mat."
             (home / "campus" / folder / f"talk {number}.txt").write_text(text, "utf-8")
+    (home / "campus/Biology/Cells/marks.csv").write_text("Student,Mark\nAda Example,41\nBo Sample,87\n")
+    (home / "campus/Biology/intro.txt").write_text("Biology is the study of life.")
     (home / "campus/Économie/broken.mp4").write_text("<html>")
     with Library(home / "library") as library:
         assert len(library.add(home / "campus", model="tiny", language="en").failed) == 1
@@ -52,7 +54,7 @@ def test_the_list_is_sent_again_only_when_it_has_changed(campus):
 def test_folders_are_opened_and_searched(page, campus):
     page.goto(str(campus.base_url))
     contents = page.locator("#contents")
-    expect(contents.locator(".opener")).to_have_text(["Biology113 sources", "Économie4 sources"])
+    expect(contents.locator(".opener")).to_have_text(["Biology114 sources", "Économie4 sources"])
     for name in ("Biology", "Genes"):
         contents.get_by_role("button", name=name).click()
     expect(contents.locator(".entry")).to_have_count(100)
@@ -67,23 +69,41 @@ def test_a_folder_is_a_scope_with_a_short_address(page, campus):
     page.set_viewport_size(PHONE)
     page.goto(str(campus.base_url))
     page.get_by_text("In the whole course").click()
+    page.locator("#scope").get_by_label("Find a source").fill("biology intro")
     page.get_by_label("All of Biology").check()
     assert_accessible(page)
     ask(page, "Where is the key to room 4 of Économie?")
     assert "folders=campus%2FBiology" in page.url
     page.reload()
     expect(page.locator("#scope-label")).to_have_text("In Biology")
-    expect(page.locator(".quote").first).to_contain_text("Biology")
+    expect(page.locator(".quote").first).to_contain_text("Biology/")
     expect(page.locator("#results")).not_to_contain_text("Économie")
 
 
-def test_the_owner_publishes_a_folder_and_finds_what_failed(page, campus):
+def test_publishing_in_bulk_is_said_first_and_keeps_to_what_is_shown(page, campus):
+    def confirm(button, title):
+        page.get_by_label(button, exact=True).click()
+        expect(dialog.locator("h2")).to_have_text(title)
+        text = dialog.text_content()
+        dialog.get_by_role("button", name=button.split()[0], exact=True).click()
+        return text
+
     page.goto(f"{campus.base_url}#view=library")
-    page.get_by_label("Publish Biology", exact=True).click()
-    expect(page.locator("#class")).to_contain_text("113 of 118")
-    page.get_by_label("Unpublish Biology").click()
-    expect(page.locator("#class")).to_contain_text("sees 0 of 118")
-    page.locator("#shelf").get_by_label("Find a source").fill("failed")
+    dialog, finder = page.locator("#dialog"), page.locator("#shelf").get_by_label("Find a source")
+    finder.fill("cells")
+    page.get_by_label("Publish the 4 shown", exact=True).click()
+    expect(dialog.get_by_label("1 source held back")).to_contain_text("Biology/Cells/marks.csv")
+    assert_accessible(page)
+    page.keyboard.press("Escape")
+    expect(page.locator("#class")).to_contain_text("sees 0 of 120")
+    assert "Biology/Cells/talk 3.txt" in confirm("Publish the 4 shown of Biology", "Publish 3 sources?")
+    expect(page.locator("#shelf .folder").first).to_contain_text("3 of 115 published")
+    finder.fill("")
+    confirm("Publish Biology", "Publish 111 sources?")
+    expect(page.locator("#class")).to_contain_text("sees 114 of 120")
+    confirm("Unpublish all", "Unpublish 114 sources?")
+    expect(page.locator("#class")).to_contain_text("sees 0 of 120")
+    finder.fill("failed")
     expect(page.locator(".source .name")).to_have_text(["broken.mp4"])
 
 
@@ -96,7 +116,7 @@ def test_an_assistant_is_given_a_page_of_sources_and_the_folders(archive):
     # The browser's event loop has this thread.
     with Library(archive) as library, ThreadPoolExecutor() as thread:
         whole, biology, last = thread.submit(asyncio.run, listings(library)).result()
-    assert (len(whole["sources"]), whole["total"], whole["next"]) == (50, 118, 50)
-    assert whole["folders"] == {"campus/Biology": 113, "campus/Économie": 5}
-    assert biology["folders"] == {"campus/Biology/Cells": 3, "campus/Biology/Genes": 110}
-    assert (len(last["sources"]), last["next"]) == (18, None)
+    assert (len(whole["sources"]), whole["total"], whole["next"]) == (50, 120, 50)
+    assert whole["folders"] == {"campus/Biology": 115, "campus/Économie": 5}
+    assert biology["folders"] == {"campus/Biology/Cells": 4, "campus/Biology/Genes": 110}
+    assert (len(last["sources"]), last["next"]) == (20, None)

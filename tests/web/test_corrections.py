@@ -156,6 +156,16 @@ def test_replacing_everywhere_from_a_word_and_undoing_it_in_the_history(page, ow
     assert text(owner) == HEARD
 
 
+def test_undoing_a_replacement_says_where_a_later_edit_holds(page, owner, lecture):
+    owner.post("/api/replacements", json={"old": "List", "new": "Lisp", "sources": [lecture]})
+    edit(owner, lecture, 8, "list").raise_for_status()
+    enter(page, owner)
+    page.get_by_role("button", name="Corrections").click()
+    page.get_by_label("Undo the correction of List").click()
+    expect(page.locator("#dialog")).to_contain_text("Undone, but for 1 place")
+    expect(page.locator("#dialog li")).to_contain_text("Pairs, 0:08")
+
+
 def test_a_suggestion_is_made_only_when_it_is_accepted(page, owner):
     lines = ["We write programs in List.", "The List interpreter has pairs.", "That is how List works."] * 3
     cues = (f"00:{at:02}.000 --> 00:{at:02}.900\n{line}\n" for at, line in enumerate(lines))

@@ -94,12 +94,13 @@ def test_what_failed_to_load_comes_when_the_network_does(page, student):
 )
 def test_a_phone_held_sideways_shows_the_video_the_words_and_the_chapters(page, student):
     source = student.sources()["sampling.mp4"]["id"]
-    topic = student.get("/api/outline", params={"sources": source}).json()[1]
+    topic = student.get("/api/outline", params={"sources": source}).json()[-1]
     enter(page, student)
     page.get_by_role("button", name="Sampling").tap()
+    page.get_by_label("Pause", exact=True).tap()
     page.locator("#chapters summary").tap()
     assert_accessible(page)
-    page.locator("#chapter-list button").nth(1).tap()
+    page.locator("#chapter-list button").last.tap()
     assert playing_from(page) == pytest.approx(topic["start"], abs=0.1)
     expect(page.locator("#chapter")).to_have_text(topic["text"])
     for part in ("#media", "#transcript .now", "#play", "#fullscreen"):

@@ -29,7 +29,7 @@ def pdf(**options):
     return canvas.getpdfdata()
 
 
-def test_a_pdf_is_cited_by_page_and_served_once_published(owner, student):
+def test_a_pdf_is_cited_by_page_and_served_while_published_and_unchanged(owner, student, served_library):
     (job,) = owner.add({"islands.pdf": pdf()})
     path = f"/api/sources/{job['source_id']}"
     best = owner.ask("What is an atoll?")["answers"][0]
@@ -42,6 +42,11 @@ def test_a_pdf_is_cited_by_page_and_served_once_published(owner, student):
     picture = Image.open(BytesIO(student.get(f"{path}/pages/2").content))
     assert (picture.width, picture.getpixel((5, 5))) == (1600, (255, 0, 0))
     assert student.get(f"{path}/pages/3").status_code == 404
+
+    (file,) = served_library.rglob("islands.pdf")
+    file.write_bytes(pdf(pageCompression=0) + b"% Changed")
+    assert "pdf_url" not in student.ask("What is an atoll?")["answers"][0]
+    assert [student.get(f"{path}/{part}").status_code for part in ("pdf", "pages/2")] == [404, 404]
 
 
 def test_powerpoint_is_quoted_but_its_file_is_never_served(owner):

@@ -1,14 +1,13 @@
 import io
-from itertools import count
 
 import av
+import httpx
 import numpy as np
 import pytest
+from browsing import assert_accessible, drop, enter
 from commands import quoth_here, serving
-from recordings import PICTURE, SILENCE, ffmpeg, generated, samples_of
-
-from quoth.errors import UsageError
-from quoth.web.uploads import Arrival, Uploads, safe_name
+from playwright.sync_api import expect
+from recordings import PICTURE, SILENCE, TONES, ffmpeg, generated, samples_of
 
 
 def captions(text):
@@ -19,52 +18,102 @@ def said(client, job):
     return client.get(f"/api/sources/{job['source_id']}/export?format=txt").text
 
 
-@pytest.fixture
-def keep(tmp_path):
-    """Stores a batch of files, and gives the whole folder afterwards."""
-    uploads, numbers = Uploads(tmp_path), count()
-
-    def store(files):
-        with uploads.landing() as folder:
-            arrivals = [Arrival(name, folder / str(next(numbers))) for name in files]
-            for arrival in arrivals:
-                arrival.content.write_text(files[arrival.name])
-            uploads.keep(arrivals)
-        return {path.name: path.read_text() for path in uploads.folder.iterdir() if path.is_file()}
-
-    return store
+def uploaded(client):
+    return {each["source"]: each for each in client.get("/api/sources").json() if each["uploaded"]}
 
 
-def test_a_second_file_of_one_name_is_numbered_with_its_captions(keep):
-    assert keep({"talk.mp4": "a"}) == keep({"talk.mp4": "a"}) == {"talk.mp4": "a"}
-    both = {"talk.mp4": "a", "Talk (2).mkv": "b", "Talk (2).en.vtt": "b's"}
-    assert keep({"talk.en.vtt": "b's", "Talk.mkv": "b"}) == both
-    assert keep({"talk.srt": "late"}) == both | {"Talk (2).srt": "late"}
+def sound(folder, seconds, name="sound.mp3"):
+    return ffmpeg(folder / name, *generated(TONES, seconds)).read_bytes()
 
 
-def test_corrected_captions_pair_and_the_earlier_are_kept(keep):
-    keep({"talk.mp4": "a", "talk.vtt": "old"})
-    assert keep({"talk.vtt": "new"}) == {"talk.mp4": "a", "talk.vtt": "new", "talk.vtt.1.bak": "old"}
+def test_folders_that_are_dropped_together_keep_their_own_captions(page, owner, tmp_path):
+    for number, text in enumerate(["Otters hold hands.", "Herons stand still."], 1):
+        (week := tmp_path / f"unit{number}").mkdir()
+        sound(week, 4 + number, "lecture.mp3")
+        (week / "lecture.vtt").write_bytes(captions(text))
+    enter(page, owner)
+    drop(page, tmp_path / "unit1", tmp_path / "unit2")
+    expect(page.locator(".source", has_text="lecture.mp3")).to_contain_text(["with captions"] * 2)
+    lectures = {
+        name: (round(each["length"]), said(owner, {"source_id": each["id"]}))
+        for name, each in uploaded(owner).items()
+    }
+    assert lectures == {
+        "unit1/lecture.mp3": (5, "Otters hold hands.\n"),
+        "unit2/lecture.mp3": (6, "Herons stand still.\n"),
+    }
 
 
-def test_names_stay_in_the_folder():
-    assert [safe_name(name) for name in ("../../a.txt", "C:\\x\\b.SRT", ".c<d>.md")] == [
-        "a.txt",
-        "b.SRT",
-        "c_d_.md",
-    ]
-    for name in ("run.exe", "..", "", "x" * 300 + ".txt"):
-        with pytest.raises(UsageError):
-            safe_name(name)
+def test_the_page_asks_about_a_name_that_is_taken(page, owner, served_library, tmp_path):
+    def send(day):
+        (tmp_path / "fairs.csv").write_text(f"Fair,Date\nBook fair,2027-03-{day}\nFood fair,2027-04-01\n")
+        drop(page, tmp_path / "fairs.csv")
+
+    enter(page, owner)
+    send(11)
+    page.locator(".source", has_text="fairs.csv").get_by_text("How it was read").click()
+    expect(page.locator(".sheets[open]")).to_contain_text("2 rows of Fair, Date")
+    assert owner.send_files({"fairs.csv": b"Fair,Date\nNone,2027-01-01\n"}).status_code == 409
+    send(18)
+    expect(page.locator(".job")).to_contain_text("another fairs.csv")
+    assert_accessible(page)
+    page.get_by_role("button", name="Replace", exact=True).click()
+    expect(page.locator(".job[data-state=asking]")).to_have_count(0)
+    owner.finished([job["id"] for job in owner.get("/api/jobs").json()])
+    assert [row[0] for row in owner.ask("When is the book fair?")["answers"][0]["rows"]] == ["2027-03-18"]
+    send(25)
+    page.get_by_role("button", name="Keep both").click()
+    expect(page.locator(".source", has_text="fairs (2).csv")).to_be_visible()
+    send(26)
+    page.locator(".job[data-state=asking]").get_by_label("Cancel fairs.csv").click()
+    expect(page.locator(".job[data-state=asking]")).to_have_count(0)
+    assert set(uploaded(owner)) == {"fairs.csv", "fairs (2).csv"}
 
 
-def test_two_uploads_of_one_name_are_both_kept_and_removed_apart(owner, served_library):
-    (first,) = owner.add({"week.txt": b"Otters hold hands."})
-    (second,) = owner.add({"week.txt": b"Herons stand still."})
-    assert "week (2).txt" in second["notes"][0]
-    assert (said(owner, first), said(owner, second)) == ("Otters hold hands.\n", "Herons stand still.\n")
-    owner.delete(f"/api/sources/{first['source_id']}")
-    assert [path.name for path in (served_library / "quoth-uploads").glob("*.txt")] == ["week (2).txt"]
+def test_captions_sent_again_touch_only_their_own_recording(owner, tmp_path):
+    good = captions("Otters hold hands, and they sleep on the water.")
+    (first,) = owner.add({"a.mp3": sound(tmp_path, 5), "a.en.vtt": good})
+    (second,) = owner.add(
+        {"a.mp3": sound(tmp_path, 6), "a.en.vtt": captions("Herons stand still.")}, if_taken="keep_both"
+    )
+    before = [said(owner, job) for job in (first, second)]
+    owner.add({"a.en.vtt": good})
+    for damaged in (b"", b"<html>Please sign in</html>"):
+        (job,) = owner.add({"a.en.vtt": damaged}, if_taken="replace")
+        assert job["state"] == "failed" and job["notes"]
+    (job,) = owner.add(
+        {"a.de.vtt": captions("Die Otter halten sich an den Händen und schlafen auf dem Wasser.")}
+    )
+    assert "a.de.vtt" in job["notes"][0]
+    assert [said(owner, job) for job in (first, second)] == before and "Herons" in before[1]
+
+
+def test_a_video_with_the_captions_of_an_earlier_sound_file_plays(owner, tmp_path):
+    words = captions("Otters hold hands.")
+    owner.add({"a.mp3": sound(tmp_path, 5), "a.vtt": words})
+    video = ffmpeg(tmp_path / "a.mp4", *generated(PICTURE, 5), *generated(TONES, 5), "-pix_fmt", "yuv420p")
+    (job,) = owner.add({"a.mp4": video.read_bytes(), "a.vtt": words})
+    assert owner.get(f"/api/sources/{job['source_id']}/media").headers["content-type"] == "video/mp4"
+    assert said(owner, job) == "Otters hold hands.\n"
+
+
+def test_a_good_file_takes_the_place_of_a_damaged_one(owner):
+    assert owner.add({"a.vtt": b"<html>"})[0]["state"] == "failed"
+    assert owner.add({"a.vtt": captions("Otters hold hands.")})[0]["state"] == "done"
+    assert list(uploaded(owner)) == ["a.vtt"] and "searched" not in owner.ask("What do otters hold?")
+
+
+def test_an_upload_that_is_being_played_is_not_held_open(owner, served_library, tmp_path):
+    long = ffmpeg(tmp_path / "long.wav", *generated(SILENCE, 900)).read_bytes()
+    (job,) = owner.add({"long.wav": long, "long.vtt": captions("Hello.")})
+    with owner.stream("GET", f"/api/sources/{job['source_id']}/media") as paused:
+        pieces = paused.iter_bytes()
+        next(pieces)
+        assert owner.delete(f"/api/sources/{job['source_id']}").status_code == 204
+        assert not list(served_library.rglob("long.*"))
+        # Had the server kept the file open, the rest would come.
+        with pytest.raises(httpx.RemoteProtocolError):
+            list(pieces)
 
 
 def test_late_captions_take_the_place_of_transcribing(owner, speech, served_library):
@@ -82,12 +131,6 @@ def test_a_job_is_cancelled_with_its_upload(owner, examples, served_library):
     assert owner.ask("What is aliasing?")["answered"]
     assert owner.delete(f"/api/jobs/{job['id']}").status_code == 204
     assert "long.mp3" not in owner.sources() and not list(served_library.rglob("long.mp3"))
-
-
-def test_a_copy_of_a_source_leaves_no_file(owner, served_library, examples):
-    (job,) = owner.add({"copy.md": (examples / "course" / "notes.md").read_bytes()})
-    assert "course/notes.md" in job["notes"][0]
-    assert not (served_library / "quoth-uploads" / "copy.md").exists()
 
 
 def test_removing_a_source_from_elsewhere_leaves_its_file(owner, served_library, tmp_path):

@@ -10,8 +10,6 @@ MAX_UPLOAD_BYTES = 8_000 * MEGABYTE
 """Three hours of 1080p lecture capture are about 5 GB."""
 MAX_UPLOAD_FILES = 1000
 MAX_UPLOADS_WAITING = 1000
-MAX_NAME_BYTES = 200
-"""File systems allow 255, and a name may gain a number."""
 MAX_MOMENTS = 500
 MAX_SOURCES_OUTLINED = 300
 """Each is read whole."""

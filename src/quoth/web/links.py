@@ -1,6 +1,5 @@
 """Where a source or a moment can be played or seen: on this server, or where its video is hosted."""
 
-import os
 import re
 from urllib.parse import quote, unquote_plus, urlsplit
 
@@ -46,13 +45,13 @@ def media_url(source: Source) -> str | None:
 
 def pdf_url(source: Source) -> str | None:
     """A PowerPoint file is never served: its speaker notes and hidden slides would go with it."""
-    is_pdf = source.kind is Kind.SLIDES and source.path.suffix.lower() == ".pdf"
+    is_pdf = source.path.suffix.lower() == ".pdf"
     return _if_there(source, "pdf") if is_pdf and source.state is State.READY else None
 
 
 def _if_there(source: Source, part: str) -> str | None:
-    # Path.is_file raises where a folder cannot be read.
-    return f"/api/sources/{source.id}/{part}" if os.path.isfile(source.path) else None  # noqa: PTH113
+    """A file that has changed since it was read would not match the words, and was never published."""
+    return f"/api/sources/{source.id}/{part}" if source.is_as_read else None
 
 
 def moment_template(url: str) -> str:

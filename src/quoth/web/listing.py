@@ -5,11 +5,11 @@ import json
 import time
 from typing import Any, NamedTuple
 
+from quoth.ingest.uploads import Uploads
 from quoth.types.source import Source
 from quoth.view import View
 from quoth.web.failures import without_commands
 from quoth.web.links import source_links
-from quoth.web.uploads import Uploads
 
 RESTS_PER_LOOK = 50
 """After looking for every source's file, wait this many times as long as that took before looking again.
@@ -28,10 +28,10 @@ class Listing:
         self._view, self._uploads = view, uploads
         self._rows: dict[Source, str] = {}
         self._listed = Listed(b"", "")
-        self._next_look = 0.0
+        self._next_look, self._revision = 0.0, 0
 
     def describe(self, source: Source) -> dict[str, Any]:
-        described = self._view.describe(source) | source_links(source)
+        described = self._view.describe(source) | source_links(source) | {"length": source.length}
         if self._uploads:
             described["error"] = source.error and without_commands(source.error)
             described["warnings"] = list(map(without_commands, source.warnings))
@@ -39,13 +39,13 @@ class Listing:
         return described
 
     def current(self) -> Listed:
-        sources = self._view.sources()
-        began = time.monotonic()
+        revision, began = self._view.revision(), time.monotonic()
         if began >= self._next_look:
-            self._write(sources, known={})
+            self._write(self._view.sources(), known={})
             self._next_look = began + RESTS_PER_LOOK * (time.monotonic() - began)
-        elif sources != list(self._rows):
-            self._write(sources, known=self._rows)
+        elif revision != self._revision:
+            self._write(self._view.sources(), known=self._rows)
+        self._revision = revision
         return self._listed
 
     def _write(self, sources: list[Source], known: dict[Source, str]) -> None:

@@ -9,8 +9,8 @@ from python_multipart.multipart import File, FormParser, parse_options_header
 from starlette.concurrency import run_in_threadpool
 
 from quoth.errors import UsageError
+from quoth.ingest.uploads import Arrival, safe_name
 from quoth.web.limits import MAX_UPLOAD_FILES
-from quoth.web.uploads import Arrival, safe_name
 
 _FORM = "multipart/form-data"
 

@@ -69,6 +69,18 @@ class Publishing(_Body):
     published: bool
 
 
+class PublishRequest(Scoped):
+    published: bool = True
+    bulk: bool = True
+    """Hold back tables and lists of marks, also among the `sources`."""
+    preview: bool = False
+    """Say what would change, and change nothing."""
+
+
+class Decision(_Body):
+    if_taken: Literal["replace", "keep_both"]
+
+
 class Edit(_Body):
     words: tuple[Position, Position]
     """The positions in the transcript of the first word to change, and of the one after the last."""
@@ -100,6 +112,7 @@ class Limits(_Body):
     question_characters: int
     spoken_seconds: int
     upload_bytes: int
+    upload_files: int
     suffixes: list[str]
 
 
@@ -184,15 +197,18 @@ _CHANGES = list_of(_model_of(correction.Change))
 
 Reply = _model_of(answer.Reply, outcome=answer.Outcome, answers=list_of(_Quote | _Table))
 Moment = _model_of(answer.Moment, **_MOMENT_LINKS)
-Correction = _model_of(correction.Correction, changes=_CHANGES)
+Correction = _model_of(correction.Correction, changes=_CHANGES, held=(_CHANGES, []))
 Suggestion = _model_of(correction.Suggestion, changes=_CHANGES)
 Source = _model_of(
     source.Source,
     moment_url=_link("`url`, with `{seconds}` where a starting time goes."),
     media_url=_link("Where its recording is played from."),
     pdf_url=_link("Where its PDF is shown from."),
+    length=(float | None, Field(None, description="Of the recording, which its words may not fill.")),
     uploaded=(bool, Field(False, description="Removing it deletes its file. For the owner alone.")),
 )
+_HELD_BACK = list_of(_model_of(source.HeldBack, source=Source))
+PublishReport = _model_of(source.PublishReport, changed=list_of(Source), held=_HELD_BACK, cautions=_HELD_BACK)
 SearchPage = create_model(
     "SearchPage",
     moments=list_of(Moment),
@@ -235,4 +251,6 @@ class UploadJob(_Body):
     done: float | None
     """The share of `activity` that is done, from 0 to 1, where it is known."""
     notes: list[str]
+    taken: list[str]
+    """While it is asking: the names that hold other content already."""
     source_id: int | None

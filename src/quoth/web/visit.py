@@ -11,6 +11,7 @@ from fastapi import Depends, HTTPException, Request
 from quoth.errors import UnknownSourceError
 from quoth.formats.media.playable import Playables
 from quoth.library import Library
+from quoth.scope import Folder, SourceRef
 from quoth.view import View
 from quoth.web.access import Access, Grant
 from quoth.web.intake import Intake
@@ -19,7 +20,6 @@ from quoth.web.links import moment_links
 from quoth.web.listing import Listing
 from quoth.web.schemas import Scoped
 from quoth.web.sessions import Sessions
-from quoth.web.uploads import Uploads
 
 MAX_SHARES_KEPT = 256
 
@@ -42,8 +42,7 @@ class Site:
         self.sessions = Sessions(library.folder, access)
         self.frame_ancestors: Callable[[], Iterable[str]] = tuple
         """Gives the origins whose pages may show ours in a frame."""
-        self.uploads = Uploads(library.folder)
-        self.intake = Intake(library, self.uploads, model, language)
+        self.intake = Intake(library, model, language)
         self.playables = Playables(library.folder / "cache" / "playable")
         self.lanes = Lanes()
         self.share = lru_cache(MAX_SHARES_KEPT)(self._share)
@@ -52,11 +51,9 @@ class Site:
         self.playables.prune([source.id for source in self._library.sources()])
 
     def _share(self, grant: Grant) -> Share:
-        if grant.folder is not None:
-            raise HTTPException(403, "This server does not confine a visitor to a folder.")
-        library = self._library
+        library = self._library if grant.folder is None else self._library.confined(grant.folder)
         view = library.everything if grant.manages else library.published
-        return Share(library, view, Listing(view, self.uploads if grant.manages else None))
+        return Share(library, view, Listing(view, library.uploads if grant.manages else None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,15 +73,9 @@ class Visit:
     def listing(self) -> Listing:
         return self.site.share(self.grant).listing
 
-    def within(self, asked: Scoped) -> list[int] | None:
-        """The ids of the sources that a request chose, by their own ids or by their folders."""
-        if not asked.folders:
-            return asked.sources
-        starts = tuple(f"{folder.strip('/')}/" for folder in asked.folders)
-        inside = [source.id for source in self.view.sources() if source.name.startswith(starts)]
-        if not inside:
-            raise HTTPException(404, "There is no such folder.")
-        return [*inside, *(asked.sources or ())]
+    def within(self, asked: Scoped) -> list[SourceRef] | None:
+        """The sources and folders that a request chose, or None for all."""
+        return [*(asked.sources or ()), *map(Folder, asked.folders)] or None
 
     def with_links(self, found: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Answers or moments, with the addresses at which they can be played or seen."""

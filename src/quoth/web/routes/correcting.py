@@ -10,7 +10,9 @@ from quoth.web.visit import Manager
 router = APIRouter(tags=["correcting"])
 
 
-@router.post("/sources/{source_id}/corrections", response_model=schemas.Correction)
+@router.post(
+    "/sources/{source_id}/corrections", response_model=schemas.Correction, response_model_exclude_unset=True
+)
 async def correct(source_id: int, edit: schemas.Edit, visit: Manager) -> dict[str, Any]:
     """Change some words of a transcript. They keep their times, and can be found at once."""
     return await visit.site.lanes.correcting.run(
@@ -19,7 +21,7 @@ async def correct(source_id: int, edit: schemas.Edit, visit: Manager) -> dict[st
     )
 
 
-@router.post("/replacements", response_model=schemas.Correction)
+@router.post("/replacements", response_model=schemas.Correction, response_model_exclude_unset=True)
 async def replace(asked: schemas.Replacement, visit: Manager) -> dict[str, Any]:
     """Replace a word or phrase across the course, or preview that."""
     return await visit.site.lanes.correcting.run(
@@ -30,11 +32,23 @@ async def replace(asked: schemas.Replacement, visit: Manager) -> dict[str, Any]:
     )
 
 
-@router.get("/corrections", response_model=schemas.list_of(schemas.Correction))
+@router.get(
+    "/corrections", response_model=schemas.list_of(schemas.Correction), response_model_exclude_unset=True
+)
 async def list_corrections(visit: Manager) -> list[dict[str, Any]]:
     """Every edit and replacement, oldest first."""
     return await visit.site.lanes.correcting.run(
         visit.request, lambda: [each.to_json() for each in visit.library.corrections()]
+    )
+
+
+@router.post(
+    "/corrections/{correction_id}/undo", response_model=schemas.Correction, response_model_exclude_unset=True
+)
+async def undo_and_report(correction_id: Annotated[int, Path(ge=1)], visit: Manager) -> dict[str, Any]:
+    """Undo a correction, and return it. Its `held` are the places where a later edit still holds."""
+    return await visit.site.lanes.correcting.run(
+        visit.request, lambda: visit.library.undo(correction_id).to_json()
     )
 
 

@@ -31,6 +31,7 @@ async def get_session(visit: Visitor) -> schemas.Session:
             question_characters=MAX_QUESTION_CHARACTERS,
             spoken_seconds=MAX_SPOKEN_QUESTION_S,
             upload_bytes=limits.MAX_UPLOAD_BYTES,
+            upload_files=limits.MAX_UPLOAD_FILES,
             suffixes=sorted(SUFFIXES),
         ),
     )

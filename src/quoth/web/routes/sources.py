@@ -70,7 +70,9 @@ def change_source(source_id: int, change: schemas.SourceChange, visit: Manager) 
 @router.delete("/{source_id}", status_code=204)
 def remove_source(source_id: int, visit: Manager) -> None:
     """Take a source out of the library. Its file is deleted only if it was uploaded."""
-    visit.site.intake.remove(visit.view.source(source_id).path)
+    source = visit.view.source(source_id)
+    visit.site.intake.stop(source.path)
+    visit.library.remove(source)
     visit.site.prune_copies()
 
 

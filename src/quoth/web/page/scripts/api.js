@@ -69,7 +69,7 @@ export function upload(files, onProgress, signal) {
     request.onloadend = () =>
       request.status === 202 ? resolve() : reject(new Refused(request.status, request.responseText));
     signal.onabort = () => request.abort();
-    request.open("POST", "/api/uploads");
+    request.open("POST", "/api/uploads?if_taken=ask");
     for (const header of Object.entries(bearer())) request.setRequestHeader(...header);
     request.send(form);
   });

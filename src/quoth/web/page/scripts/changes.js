@@ -3,7 +3,8 @@
 import { call } from "./api.js";
 import { refreshSources, sourceWith, ticketed } from "./course.js";
 import { icon, make } from "./dom.js";
-import { toast } from "./notices.js";
+import { clock, count, titleOf } from "./format.js";
+import { confirm, toast } from "./notices.js";
 import { pause } from "./player.js";
 
 const AROUND_S = 1.2; // A word cannot be made out without its neighbours.
@@ -25,8 +26,10 @@ export async function correct(path, json, done) {
 
 export async function undo(id) {
   try {
-    await call("DELETE", `corrections/${id}`);
-    toast("Undone");
+    const { held = [] } = await call("POST", `corrections/${id}/undo`);
+    const place = (change) => make("li", {}, [titleOf(change), change.start != null && clock(change.start)].filter(Boolean).join(", "), make("span.facts", {}, `${change.before} ${change.new} ${change.after}`));
+    const body = [make("p", {}, "A later edit still holds here. Undo that too, if it should go."), make("ul.names", {}, held.map(place))];
+    held.length ? confirm({ title: `Undone, but for ${count(held.length, "place")}`, body }) : toast("Undone");
   } catch (error) {
     toast(error.message);
   }

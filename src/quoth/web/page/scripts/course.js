@@ -65,6 +65,7 @@ async function refresh() {
   if (etag && etag === listed) return response.body.cancel();
   const [sources, before] = [await response.json(), course.sources];
   listed = etag;
+  for (const source of sources) source.duration &&= Math.max(source.duration, source.length ?? 0);
   withId = new Map(sources.map((source) => [source.id, source]));
   course.sources = sources.sort((a, b) => order.compare(a.source, b.source));
   const tops = new Set(sources.map((source) => folderOf(source.source).split("/")[0]).filter(Boolean));

@@ -19,7 +19,7 @@ export const statusLine = (id) => (message, kind = "") => {
   byId(id).dataset.kind = kind;
 };
 
-/** Show a dialog. It stays open, with the error, if `onConfirm` fails. */
+/** Show a dialog, which without an `action` only tells. It stays open, with the error, if `onConfirm` fails. */
 export function confirm({ title, body, action, dangerous = false, onConfirm = () => {} }) {
   const dialog = byId("dialog");
   const error = make("p.error", { role: "alert" });
@@ -35,8 +35,8 @@ export function confirm({ title, body, action, dangerous = false, onConfirm = ()
   const buttons = make(
     "div.buttons",
     {},
-    make("button", { type: "button", onclick: () => dialog.close() }, "Cancel"),
-    make(dangerous ? "button.danger" : "button.primary", {}, action),
+    make("button", { type: "button", onclick: () => dialog.close() }, action ? "Cancel" : "Close"),
+    action && make(dangerous ? "button.danger" : "button.primary", {}, action),
   );
   fill(dialog, make("form", { onsubmit }, make("h2", { id: "dialog-title" }, title), body, error, buttons));
   dialog.showModal();

@@ -28,7 +28,7 @@ export async function copy(text, done) {
   } catch {
     // Over plain HTTP there is no clipboard.
     const field = make("textarea", { readonly: true, rows: 4, "aria-label": "Text to copy" }, text);
-    confirm({ title: "Copy this", body: field, action: "Done" });
+    confirm({ title: "Copy this", body: field });
     field.select();
   }
 }

@@ -1,27 +1,18 @@
 // The owner's list of sources: their warnings, what the class sees, links and removal.
 
 import { call } from "./api.js";
-import { course, hasWords, isManager, onSources, refreshSources } from "./course.js";
+import { belowRoot, course, hasWords, isInside, isManager, onSources, refreshSources } from "./course.js";
 import { byId, fill, icon, iconButton, make } from "./dom.js";
 import { clock, count, fileOf, siteOf } from "./format.js";
 import { confirm, toast } from "./notices.js";
 import { tree } from "./tree.js";
+import { publish } from "./publishing.js";
 import { addressOf } from "./route.js";
 import { copy } from "./sharing.js";
 
 const KINDS = { recording: "Recording", captions: "Captions", text: "Text", slides: "Slides", table: "Table", domain: "Patterns" };
 
-function publish(sources, published) {
-  const json = { sources: sources.map((source) => source.id), published };
-  call("PATCH", "sources", { json }).then(refreshSources).catch((error) => {
-    toast(error.message);
-    draw();
-  });
-}
-
-const isPublished = (source) => source.published;
-/** A table may hold marks, so each is published on its own. */
-const goesWithTheRest = (source) => !source.published && source.kind !== "table";
+const isPublished = (source) => source.published && source.state !== "failed";
 
 function link(source) {
   const field = make("input", { id: "hosted", type: "url", value: source.url, placeholder: "https://" });
@@ -29,7 +20,7 @@ function link(source) {
     title: "Where is the video hosted?",
     body: [
       make("p", {}, `Answers from ${fileOf(source.source)} will link to their moment there.`),
-      make("label", { for: "hosted" }, "Its address on YouTube or Panopto, or that of a media file"),
+      make("label", { for: "hosted" }, "Its address on YouTube, Panopto, Kaltura, Opencast or Vimeo, or that of a media file"),
       field,
     ],
     action: "Save",
@@ -51,7 +42,7 @@ function remove(source) {
 function facts(source) {
   const words = source.kind === "recording" && source.state === "ready";
   return [
-    KINDS[source.kind],
+    KINDS[source.kind] ?? "Document",
     source.duration && clock(source.duration),
     source.language,
     words && (source.model ? "transcribed" : "with captions"),
@@ -61,15 +52,27 @@ function facts(source) {
   ].filter(Boolean);
 }
 
+/** Fetched when it is first opened. */
+function howRead(source) {
+  const details = make("details.sheets", {}, make("summary", {}, "How it was read"));
+  const sheet = ({ name, rows, columns, account }) =>
+    make("div", {}, make("p", {}, make("b", {}, name), `: ${count(rows, "row")} of ${columns.join(", ")}`), make("ul", {}, account.map((step) => make("li", {}, step))));
+  const load = () => call("GET", `sources/${source.id}/sheets`).then((sheets) => details.append(...sheets.map(sheet)), (error) => toast(error.message));
+  details.addEventListener("toggle", load, { once: true });
+  return details;
+}
+
 function row(source) {
   const name = fileOf(source.source);
+  const isAway = source.state === "ready" && (source.kind === "recording" ? !source.media_url : /\.pdf$/i.test(name) && !source.pdf_url);
   const toggle = make("input", {
     type: "checkbox",
     role: "switch",
     checked: source.published,
     "aria-label": `Published: ${name}`,
     "data-key": `publish ${source.id}`,
-    onchange: () => publish([source], !source.published),
+    // It moves when the server says so.
+    onclick: (event) => (event.preventDefault(), publish([source], !source.published, false)),
   });
   return make(
     "li.source",
@@ -81,7 +84,9 @@ function row(source) {
       hasWords(source) ? make("a.name", { href: addressOf({ source: source.id }) }, name) : make("span.name", {}, name),
       make("p.facts", {}, facts(source).join(" · ")),
       source.error && make("p.error", {}, `Failed: ${source.error}`),
-      [...(source.kind === "recording" && !source.media_url ? ["The file is missing."] : []), ...source.warnings].map((text) => make("p.warning", {}, text)),
+      isAway && make("p.warning", {}, "The file is missing, or has changed since it was read."),
+      source.warnings.map((text) => make("p.warning", {}, text)),
+      source.kind === "table" && source.state === "ready" && howRead(source),
     ),
     make(
       "div.actions",
@@ -93,43 +98,55 @@ function row(source) {
   );
 }
 
+/** The token is asked for now: the server may have been started with another since the page was opened. */
+async function classLink() {
+  const { class_token: token } = await call("GET", "session");
+  if (!token) throw new Error("The server no longer has a token for the class.");
+  return addressOf({ token });
+}
+
 function classPanel() {
-  const { class_token: token } = course.session;
-  const published = course.sources.filter(isPublished);
-  const rest = course.sources.filter(goesWithTheRest);
-  const button = (label, onclick) => make("button", { onclick, "data-key": label }, label);
+  const { class_token: token, role } = course.session;
+  const published = course.sources.filter(isPublished).length.toLocaleString("en");
+  const withLink = (label, use) => make("button", { onclick: () => classLink().then(use, (error) => toast(error.message)), "data-key": label }, label);
   return [
     make(
       "p",
       {},
-      make("strong", {}, `A class sees ${published.length.toLocaleString("en")} of ${count(course.sources.length, "source")}. `),
-      !token && ["To let one in, serve with ", make("code", {}, "QUOTH_CLASS_TOKEN"), "."],
+      make("strong", {}, `The class sees ${published} of ${count(course.sources.length, "source")}. `),
+      !token && role === "owner" && "The server has no token for a class, so there is no link to give out.",
     ),
-    rest.length > 0 && button("Publish all but tables", () => publish(rest, true)),
-    published.length > 0 && button("Unpublish all", () => publish(published, false)),
-    token && button("Copy the class’s link", () => copy(addressOf({ token }), "Link copied. It lets anyone in as the class.")),
+    token && withLink("Copy the class’s link", (link) => copy(link, "Link copied. It lets anyone in as the class.")),
+    token && withLink("See it as the class", (link) => open(link, "_blank", "noopener")),
   ];
 }
 
-function folderControls(sources, path) {
-  const published = sources.filter(isPublished);
-  const rest = sources.filter(goesWithTheRest);
-  const failed = sources.filter((source) => source.state === "failed").length;
-  const button = (verb, onclick) =>
-    make("button.plain", { onclick, "aria-label": `${verb} ${path}`, "data-key": `${verb} ${path}` }, verb);
+/** For the sources that the filter shows of a folder or, without one, of the whole library. */
+function controls(shown, path) {
+  const all = path ? course.sources.filter(({ source }) => isInside(path, source)) : course.sources;
+  const isFiltered = shown.length < all.length;
+  const failed = shown.filter((source) => source.state === "failed").length;
+  const what = [isFiltered ? `the ${shown.length.toLocaleString("en")} shown` : !path && "all", path && isFiltered && "of", path && belowRoot(path)];
+  function button(verb, published) {
+    const label = [verb, ...what].filter(Boolean).join(" ");
+    const onclick = () => publish(shown, published, true);
+    return shown.some((source) => source.published !== published) &&
+      make("button.plain", { onclick, "aria-label": label, "data-key": `${verb} ${path}` }, path ? `${verb}${isFiltered ? " shown" : ""}` : label);
+  }
   return make(
-    "p.facts",
+    path ? "p.facts" : "p.facts.bulk",
     {},
     failed > 0 && make("span.error", {}, `${failed.toLocaleString("en")} failed`),
-    make("span", {}, `${published.length.toLocaleString("en")} published`),
-    rest.length > 0 && button("Publish", () => publish(rest, true)),
-    published.length > 0 && button("Unpublish", () => publish(published, false)),
+    path && make("span", {}, `${all.filter(isPublished).length.toLocaleString("en")} of ${all.length.toLocaleString("en")} published`),
+    button("Publish", true),
+    button("Unpublish", false),
   );
 }
 
 const showShelf = tree(byId("shelf"), {
   list: (sources) => make("ul.card.sources", {}, sources.map(row)),
-  beside: folderControls,
+  beside: controls,
+  above: controls,
 });
 
 function draw() {

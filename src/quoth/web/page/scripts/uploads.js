@@ -3,13 +3,14 @@
 import { call, upload } from "./api.js";
 import { course, isManager, refreshSources } from "./course.js";
 import { byId, fill, iconButton, make } from "./dom.js";
-import { chosenFiles, droppedFiles, inGroups, sizeOf } from "./dropping.js";
-import { count } from "./format.js";
+import { chosenFiles, droppedFiles, inBatches, sizeOf } from "./dropping.js";
+import { count, folderOf } from "./format.js";
 import { toast } from "./notices.js";
 import { go, route } from "./route.js";
 
 const POLL_MS = 700;
 const LABELS = {
+  asking: "Name taken",
   sending: "Uploading",
   working: "Reading",
   downloading: "Downloading a model",
@@ -48,6 +49,7 @@ export async function watchJobs() {
 
 function add(files) {
   go({ ...route(), view: "library" });
+  byId("library").scrollTop = 0;
   const { suffixes, upload_bytes: most } = course.session.limits;
   const known = files.filter(({ name }) => suffixes.some((suffix) => name.toLowerCase().endsWith(suffix)));
   const others = files.filter((file) => !known.includes(file)).map(({ name }) => name);
@@ -57,8 +59,8 @@ function add(files) {
     return job;
   };
   if (others.length) track(`${count(others.length, "file")} of a kind that Quoth does not read`, "failed", others.join(", "));
-  for (const group of inGroups(known)) {
-    const name = group.map((each) => each.name).join(" + ");
+  for (const group of inBatches(known, course.session.limits)) {
+    const name = group.length === 1 ? group[0].name : [folderOf(group[0].name), count(group.length, "file")].filter(Boolean).join(": ");
     if (sizeOf(group) > most) {
       track(name, "failed", `That is over the limit of ${most / 1e9} GB.`);
     } else {
@@ -88,20 +90,41 @@ function dismiss(job) {
   draw();
 }
 
+function question(job) {
+  const { taken } = job;
+  const asking = jobs.filter(({ state }) => state === "asking");
+  const forAll = make("input", { type: "checkbox" });
+  const answer = (if_taken) => async () => {
+    for (const { id } of forAll.checked ? asking : [job]) await call("PATCH", `jobs/${id}`, { json: { if_taken } }).catch((error) => toast(error.message));
+    watchJobs();
+  };
+  return [
+    make("p.note", {}, `The library has ${taken.length === 1 ? "another" : "other files named"} ${taken.join(", ")}.`),
+    make(
+      "div.buttons",
+      {},
+      make("button.primary", { onclick: answer("replace") }, "Replace"),
+      make("button", { onclick: answer("keep_both") }, "Keep both"),
+      asking.length > 1 && make("label", {}, forAll, ` The same for all ${asking.length}`),
+    ),
+  ];
+}
+
 function row(job) {
   return make(
     "li.card.job",
     { "data-state": job.state },
     make("span.name", {}, job.name),
     make("span.state", {}),
-    iconButton("close", `${isActive(job) ? "Cancel" : "Dismiss"} ${job.name}`, () => dismiss(job), job.id),
+    iconButton("close", `${isActive(job) || job.state === "asking" ? "Cancel" : "Dismiss"} ${job.name}`, () => dismiss(job), job.id),
     isActive(job) && job.state !== "waiting" && make("progress", { "aria-label": job.name }),
     job.notes.map((note) => make("p.note", {}, note)),
+    job.state === "asking" && question(job),
   );
 }
 
 function draw() {
-  const isWorthShowing = (job) => isActive(job) || (job.state !== "cancelled" && job.notes.length);
+  const isWorthShowing = (job) => isActive(job) || job.state === "asking" || (job.state !== "cancelled" && job.notes.length);
   const shown = [...sending, ...jobs].filter(isWorthShowing);
   // Rows are made anew only when they must be: one that is replaced under the pointer loses its click.
   const rows = JSON.stringify(shown.map(({ id, state, notes }) => [id, state, notes]));
