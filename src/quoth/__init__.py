@@ -8,14 +8,16 @@ from quoth.errors import (
     ConflictError,
     LibraryError,
     ModelError,
+    NameTakenError,
     QuothError,
     SourceError,
     UnknownSourceError,
     UsageError,
 )
 from quoth.types.answer import Moment, Quote, Reply, TableAnswer
+from quoth.types.classroom import ClassQuestions, LecturerAnswer
 from quoth.types.correction import Change, Correction, Suggestion
-from quoth.types.source import AddReport, CheckReport, Source
+from quoth.types.source import AddReport, CheckReport, HeldBack, PublishReport, Source
 from quoth.types.transcript import Transcript, Word
 
 if TYPE_CHECKING:
@@ -29,13 +31,18 @@ __all__ = [
     "AddReport",
     "Change",
     "CheckReport",
+    "ClassQuestions",
     "ClusterError",
     "ConflictError",
     "Correction",
+    "HeldBack",
+    "LecturerAnswer",
     "Library",
     "LibraryError",
     "ModelError",
     "Moment",
+    "NameTakenError",
+    "PublishReport",
     "Quote",
     "QuothError",
     "Reply",

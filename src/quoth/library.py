@@ -13,7 +13,6 @@ from quoth.errors import LibraryError, UnknownSourceError, UsageError
 from quoth.ingest.settings import Settings
 from quoth.language.detect import language_code
 from quoth.scope import Scope, SourceRef, Visible
-from quoth.speech.names import DEFAULT_MODEL
 from quoth.store import Store
 from quoth.store.database import FILE_NAME
 from quoth.tables.catalogue import Tables
@@ -24,6 +23,7 @@ from quoth.types.transcript import Transcript
 from quoth.view import AnyPath, View
 
 if TYPE_CHECKING:
+    from quoth.classroom.classroom import Classroom
     from quoth.corrections.corrector import Corrector
     from quoth.formats.media.audio import Samples
     from quoth.ingest.discover import Discovery
@@ -79,6 +79,13 @@ class Library:
         from quoth.ingest.uploads import Uploads
 
         return Uploads(self._store, self._visible)
+
+    @property
+    def classroom(self) -> "Classroom":
+        """What the class asked, and the lecturer's own answers."""
+        from quoth.classroom.classroom import Classroom
+
+        return Classroom(self._store, self._visible)
 
     def close(self) -> None:
         """Close the library's files. Leaving a `with` block does this."""
@@ -268,7 +275,7 @@ class Library:
 
     @staticmethod
     def transcribe(
-        path: AnyPath, *, model: str = DEFAULT_MODEL, language: str | None = None, exact: bool = False
+        path: AnyPath, *, model: str | None = None, language: str | None = None, exact: bool = False
     ) -> Transcript:
         """A recording's words, without adding it to any library.
 

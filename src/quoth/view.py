@@ -1,6 +1,7 @@
 """`View`: a library as one reader sees it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property, partial
 from itertools import islice
@@ -70,14 +71,16 @@ class View:
         earlier = [after] if isinstance(after, str) else after[-MAX_EARLIER_QUESTIONS:]
         earlier = [_checked(each, "earlier question") for each in earlier]
         request = Request(question, top, language, Path(reader) if reader else None)
-        return self._asker.answer(request, earlier, now or datetime.now(), self._visible.corpus(within))
+        corpus = self._visible.corpus(within)
+        reply = self._asker.answer(request, earlier, now or datetime.now(), corpus, self._visible.folder)
+        return replace(reply, unread=self._visible.unread(self._store.overview.unread(), within))
 
     def outline(self, within: Scope = None) -> list[Moment]:
         """The topics of some sources, each with its moment or page. See `Library.outline`."""
         from quoth.lectures.outline import topics
 
         with self._store.reading():
-            sources = self._store.sources.some(self._visible.corpus(within).quotable().ids)
+            sources = self._store.sources.some(self._visible.corpus(within).with_words().ids)
             return [
                 topic.moment for each in sources if not each.shown_in for topic in topics(self._store, each)
             ]

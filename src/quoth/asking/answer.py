@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from quoth.asking import follow_ups, overview, parts
+from quoth.classroom.answers import lecturers_quote
 from quoth.language.terms import content_tokens, stem, terms
 from quoth.lectures.answer import Lectures, Request
 from quoth.lectures.moments import descending
@@ -27,13 +28,30 @@ class Asker:
     def __init__(self, store: Store, tables: Tables) -> None:
         self._store, self._tables, self._lectures = store, tables, Lectures(store)
 
-    def answer(self, request: Request, after: Sequence[str], now: datetime, corpus: Corpus) -> Reply:
+    def answer(
+        self, request: Request, after: Sequence[str], now: datetime, corpus: Corpus, folder: str | None
+    ) -> Reply:
+        """For a reader who is confined to `folder`. An answer that the lecturer gave comes first."""
+        reply = self._from_the_course(request, after, now, corpus)
+        own = None if reply.carried else lecturers_quote(self._store, request.question, corpus, folder)
+        if not own:
+            return reply
+        others = [
+            replace(each, confidence=min(each.confidence, own.confidence))
+            for each in reply.answers
+            if reply.answered and not (isinstance(each, Quote) and _overlap(each, own))
+        ]
+        return replace(reply, answered=True, answers=(own, *others)[: request.top], parts=1)
+
+    def _from_the_course(
+        self, request: Request, after: Sequence[str], now: datetime, corpus: Corpus
+    ) -> Reply:
         question, quotable = request.question, corpus.quotable()
         carried = follow_ups.carried_over(question, after)
         rows = None
         if sheets := corpus.tables():
             rows = self._tables.answer(question, now=now, language=request.language, sources=sheets)
-        if topics := overview.answer(self._store, question, quotable):
+        if topics := overview.answer(self._store, question, corpus.with_words()):
             answers: tuple[Quote | TableAnswer, ...] = tuple(topics)
             if rows and rows.confidence >= SURE:
                 answers = (rows, *answers)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from quoth.cli import ask, corrections, domain, publish, serve, sources, train, transcribe
+from quoth.cli import ask, corrections, domain, lti, publish, questions, serve, sources, train, transcribe
 from quoth.cli.eval import lectures, requests, scenarios, speech
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -47,8 +47,12 @@ app.command()(serve.mcp)
 app.command()(publish.publish)
 app.command()(publish.unpublish)
 app.command()(publish.link)
+app.command()(questions.questions)
+app.command()(questions.answer)
+app.command()(questions.answers)
 
 app.add_typer(domain.app, name="domain")
+app.add_typer(lti.app, name="lti")
 
 measuring = typer.Typer(help="Measure Quoth on your own questions.", no_args_is_help=True)
 measuring.command()(lectures.lectures)

@@ -47,6 +47,11 @@ def answers(reply: Reply, *, heard: bool, sql: bool) -> None:
         _ranked(out, reply, sql)
     if reply.searched:
         out.print(f"\n{unfinished(*reply.searched)}", style="yellow")
+    if reply.unread:
+        unread, total = reply.unread
+        out.print(
+            f"\n{unread} of the course's {total} files were not read: `quoth add` names them.", style="yellow"
+        )
 
 
 def _overview(out: "Console", reply: Reply, sql: bool) -> None:
@@ -136,6 +141,8 @@ def _place(moment: Moment) -> str:
 def _quote(out: "Console", quote: Quote, label: str, *, with_context: bool) -> None:
     from rich.text import Text
 
+    if quote.lecturer_answered:
+        out.print(printable(f"The lecturer's answer to: {quote.lecturer_answered}"), style="italic")
     out.print(Text.assemble((label, "yellow" if with_context else "dim"), (_place(quote), "cyan")))
     text = Text(f"“{printable(quote.text)}”", style="bold" if with_context else "")
     if with_context:

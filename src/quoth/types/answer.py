@@ -48,6 +48,8 @@ class Quote(Moment):
     kind: Literal["quote"] = field(default="quote", repr=False)
     confidence: float
     """An estimate, from 0 to 1, of the probability that it answers the question."""
+    lecturer_answered: str | None = field(default=None, metadata=OPTIONAL)
+    """The like question to which the lecturer gave this answer. If they typed it, `source_id` is 0."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

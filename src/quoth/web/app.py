@@ -16,7 +16,8 @@ from fastapi.staticfiles import StaticFiles
 from quoth.web import schemas
 from quoth.web.failures import explain_failures
 from quoth.web.guard import Guard
-from quoth.web.routes import adding, asking, correcting, publishing, session, slides, sources
+from quoth.web.lti import routes as lti
+from quoth.web.routes import adding, asking, correcting, publishing, questions, session, slides, sources
 from quoth.web.visit import Site
 
 PAGE = Path(__file__).parent / "page"
@@ -39,14 +40,19 @@ def create_app(site: Site) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         site.prune_copies()
         site.intake.resume()
+        site.log.start()
         yield
+        site.log.close()
         site.intake.close()
         site.sessions.close()
 
     # The ready-made documentation pages load their scripts from a CDN.
     app = FastAPI(title="Quoth", version=version("quoth"), docs_url=None, redoc_url=None, lifespan=lifespan)
     app.state.site = site
+    app.state.tool = lti.Tool(site.folder)
+    site.frame_ancestors = app.state.tool.platforms.sites
     app.include_router(_api())
+    app.include_router(lti.pages)
 
     @app.get("/api/health", tags=["session"])
     async def health() -> schemas.Health:
@@ -72,6 +78,6 @@ def _api() -> APIRouter:
     # The guard checks tokens; this only declares them in OpenAPI.
     bearer = Security(HTTPBearer(auto_error=False, description="QUOTH_TOKEN or QUOTH_CLASS_TOKEN, if set."))
     api = APIRouter(prefix="/api", dependencies=[bearer], responses=failures)
-    for routes in (asking, sources, slides, publishing, correcting, adding, session):
+    for routes in (asking, sources, slides, publishing, correcting, adding, questions, lti, session):
         api.include_router(routes.router)
     return api

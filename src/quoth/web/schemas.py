@@ -166,7 +166,7 @@ def _field_docstrings(record: type[Record]) -> dict[str, str]:
     }
 
 
-def _model_of(record: type[Record], **more: Any) -> Any:
+def model_of(record: type[Record], **more: Any) -> Any:
     """A public type's JSON as a model, with `more` fields or with other types for its own."""
     documented = _field_docstrings(record)
     fields: dict[str, Any] = {}
@@ -192,23 +192,25 @@ _MOMENT_LINKS = {
     "hosted_url": _link("This moment where the video is hosted; present for a linked source."),
 }
 _BLOCKS = list[PageBlock] | None, Field(None, description="Present where it is more than plain sentences.")
-_Quote, _Table = _model_of(answer.Quote, **_MOMENT_LINKS, blocks=_BLOCKS), _model_of(answer.TableAnswer)
-_CHANGES = list_of(_model_of(correction.Change))
+_Quote, _Table = model_of(answer.Quote, **_MOMENT_LINKS, blocks=_BLOCKS), model_of(answer.TableAnswer)
+_CHANGES = list_of(model_of(correction.Change))
 
-Reply = _model_of(answer.Reply, outcome=answer.Outcome, answers=list_of(_Quote | _Table))
-Moment = _model_of(answer.Moment, **_MOMENT_LINKS)
-Correction = _model_of(correction.Correction, changes=_CHANGES, held=(_CHANGES, []))
-Suggestion = _model_of(correction.Suggestion, changes=_CHANGES)
-Source = _model_of(
+_RECEIPT = _link("Present for a class. With it, the answer can be marked as unhelpful.")
+Reply = model_of(answer.Reply, receipt=_RECEIPT, outcome=answer.Outcome, answers=list_of(_Quote | _Table))
+Moment = model_of(answer.Moment, **_MOMENT_LINKS)
+Correction = model_of(correction.Correction, changes=_CHANGES, held=(_CHANGES, []))
+Suggestion = model_of(correction.Suggestion, changes=_CHANGES)
+Source = model_of(
     source.Source,
     moment_url=_link("`url`, with `{seconds}` where a starting time goes."),
     media_url=_link("Where its recording is played from."),
     pdf_url=_link("Where its PDF is shown from."),
     length=(float | None, Field(None, description="Of the recording, which its words may not fill.")),
+    tables=(int, Field(0, description="How many were read from it. For a manager alone.")),
     uploaded=(bool, Field(False, description="Removing it deletes its file. For the owner alone.")),
 )
-_HELD_BACK = list_of(_model_of(source.HeldBack, source=Source))
-PublishReport = _model_of(source.PublishReport, changed=list_of(Source), held=_HELD_BACK, cautions=_HELD_BACK)
+_HELD_BACK = list_of(model_of(source.HeldBack, source=Source))
+PublishReport = model_of(source.PublishReport, changed=list_of(Source), held=_HELD_BACK, cautions=_HELD_BACK)
 SearchPage = create_model(
     "SearchPage",
     moments=list_of(Moment),

@@ -6,10 +6,13 @@ import secrets
 import sqlite3
 import threading
 import time
+from collections.abc import Collection
+from contextlib import closing
 from pathlib import Path
 
 from quoth.web.access import Access, Grant, Role
 
+FILE_NAME = "sessions.sqlite"
 MAX_SESSIONS = 100_000
 """Beyond it, those of the class that would expire first are ended."""
 
@@ -19,12 +22,19 @@ def ticket_for(key: str) -> str:
     return _digest(f"ticket {key}")
 
 
+def end_sessions_in(library_folder: Path, folders: Collection[str]) -> None:
+    """Sign out whoever is confined to one of these folders, also on a server that is running."""
+    if folders and (path := library_folder / FILE_NAME).exists():
+        with closing(sqlite3.connect(path)) as database, database:
+            database.executemany("DELETE FROM sessions WHERE folder = ?", [(each,) for each in folders])
+
+
 class Sessions:
     """A browser holds a session's key. Only a digest is stored, so the file lets nobody in."""
 
     def __init__(self, library_folder: Path, access: Access) -> None:
         self._access, self._lock = access, threading.Lock()
-        path = library_folder / "sessions.sqlite"
+        path = library_folder / FILE_NAME
         # A library that cannot be written is still served; its sessions end with the server.
         is_writable = os.access(path if path.exists() else library_folder, os.W_OK)
         where = path if access.tokens and is_writable else ":memory:"

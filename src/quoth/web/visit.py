@@ -8,6 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 from fastapi import Depends, HTTPException, Request
 
+from quoth.classroom.log import LogWriter
 from quoth.errors import UnknownSourceError
 from quoth.formats.media.playable import Playables
 from quoth.library import Library
@@ -39,6 +40,7 @@ class Site:
         self, library: Library, access: Access, title: str | None, model: str | None, language: str | None
     ) -> None:
         self._library, self.access, self.title = library, access, title
+        self.folder, self.log = library.folder, LogWriter(library.folder)
         self.sessions = Sessions(library.folder, access)
         self.frame_ancestors: Callable[[], Iterable[str]] = tuple
         """Gives the origins whose pages may show ours in a frame."""

@@ -43,6 +43,8 @@ async def ask(asked: schemas.Question, visit: Visitor) -> dict[str, Any]:
         for each, described in zip(reply.answers, visit.with_links(body["answers"]), strict=True):
             if isinstance(each, Quote) and each.start is None and (blocks := _blocks(visit.view, each)):
                 described["blocks"] = blocks
+        if not visit.grant.manages:
+            body["receipt"] = visit.site.log.note(reply, visit.grant.folder)
         return body
 
     return await visit.site.lanes.asking.run(visit.request, answer)

@@ -2,10 +2,13 @@
 
 import "./theme.js";
 import "./asking.js";
+import "./classroom/questions.js";
 import "./corrections.js";
 import "./editing.js";
 import "./shelf.js";
 import "./shortcuts.js";
+import { offerLinking } from "./classroom/choosing.js";
+import { tellOfLog } from "./classroom/feedback.js";
 import { course, isManager, onSources, refreshSources } from "./course.js";
 import { byId, fill, make } from "./dom.js";
 import { isPlaying } from "./player.js";
@@ -13,7 +16,7 @@ import { announce, go, onRoute, route } from "./route.js";
 import { openSession } from "./session.js";
 import { watchJobs } from "./uploads.js";
 
-const VIEWS = ["study", "library", "corrections"];
+const VIEWS = ["study", "library", "corrections", "questions"];
 const REFRESH_MS = 5000; // For what is added, published or taken back while the page stays open.
 
 function showView({ view, ask, find }) {
@@ -35,7 +38,7 @@ function refresh() {
 
 async function start() {
   course.session = await openSession();
-  await refreshSources();
+  await Promise.all([refreshSources(), isManager() ? offerLinking() : tellOfLog()]);
   byId("views").hidden = !isManager();
   for (const view of VIEWS) {
     byId(`to-${view}`).onclick = () => go({ ...route(), view: view === "study" ? null : view });

@@ -1,6 +1,7 @@
 // Answers on the page: quotes, tables, the nearest moments, and search hits.
 
 import { setBlocks } from "./blocks.js";
+import { unhelpful } from "./classroom/feedback.js";
 import { chapterOf, ticketed } from "./course.js";
 import { byId, fill, icon, iconButton, linkAway, make } from "./dom.js";
 import { clock, count, pageOf, siteOf, titleOf } from "./format.js";
@@ -36,7 +37,7 @@ export function showReply(reply) {
     return verdict;
   }
   const folded = rest.length > 0 && make("details.unlikely", {}, make("summary", {}, count(rest.length, "less likely place")), rest);
-  show(following(reply), make("h2.rubric", {}, parts > 1 ? `Answer, in ${parts} parts` : "Answer"), cards, folded, gaps(reply));
+  show(following(reply), make("h2.rubric", {}, parts > 1 ? `Answer, in ${parts} parts` : "Answer"), cards, folded, gaps(reply), unhelpful(reply));
   const spoken = ({ confidence, on_screen: isShown, text }) => `${confidence < SURE ? "Possibly: " : ""}${isShown ? "Shown on screen: " : ""}${text}`;
   return answers.slice(0, parts).map(spoken).join(" ");
 }
@@ -83,9 +84,10 @@ function showChosen(keys) {
 
 onRoute(showChosen);
 
-const terms = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+const terms = (text) => text.toLowerCase().match(/\d+(?:[,.]\d{3})+|[\p{L}\p{N}]+/gu) ?? [];
 const play = (moment) => go({ ...route(), ...keysOf(moment) }, { play: true });
 const possibly = () => make("span.badge", {}, "Possibly");
+const byLecturer = ({ lecturer_answered: question }) => question && make("span.by-lecturer", {}, "Your lecturer’s answer to ", make("q", { dir: "auto" }, question));
 const section = ({ heading }) => heading && make("span.section", { dir: "auto" }, heading);
 const onScreen = (moment) => moment.on_screen && make("span.shown", {}, icon("slides"), "Shown on screen, not said");
 
@@ -102,6 +104,7 @@ function gaps({ searched, unread }) {
 }
 
 function quote(moment, badge) {
+  if (!moment.source_id) return make("article.card.quote", {}, make("p.labels", {}, badge, byLecturer(moment)), make("blockquote.typed", { dir: "auto" }, moment.text));
   const verb = moment.media_url ? "Play" : "Read";
   const time = moment.start == null ? "" : clock(moment.start);
   const page = moment.page ? pageOf(moment) : "";
@@ -112,7 +115,7 @@ function quote(moment, badge) {
   return make(
     "article.card.quote",
     { onclick, "data-moment": nameOf(keysOf(moment)) },
-    (badge || moment.on_screen || moment.heading) && make("p.labels", {}, badge, onScreen(moment), section(moment)),
+    (badge || moment.on_screen || moment.heading || moment.lecturer_answered) && make("p.labels", {}, badge, byLecturer(moment), onScreen(moment), section(moment)),
     moment.blocks ? make("blockquote.written", {}, setBlocks(moment.blocks)) : make("blockquote", { dir: "auto" }, moment.text),
     make(
       "footer",
@@ -131,7 +134,7 @@ function quote(moment, badge) {
 function patternOf(spellings) {
   const ending = (term) => (term.length < STEM_LETTERS ? `${term}s?` : `${term.slice(0, STEM_LETTERS)}\\p{L}*`);
   const partsOf = (words) =>
-    words.split(/["“”„«»]|(?<!\d)(?=\d+,\d{3})|(?<=\d,\d{3})(?!,?\d)/).flatMap((part, at) => (at % 2 ? terms(part).join("\\P{L}+") : terms(part).map(ending)));
+    words.split(/["“”„«»]/).flatMap((part, at) => (at % 2 ? terms(part).join("\\P{L}+") : terms(part).map(ending)));
   const parts = spellings.flatMap(partsOf);
   return new RegExp(`(?<!\\p{L})(${parts.filter(Boolean).join("|")})(?!\\p{L})`, "iu");
 }

@@ -1,0 +1,1 @@
+"""Running a class: its learning platforms, what it asked, and the lecturer's answers."""
