@@ -16,7 +16,7 @@ from quoth.ingest.pairing import Preferences, lectures_among
 from quoth.store.database import FILE_NAME
 from quoth.types.source import Kind
 
-__all__ = ["SUFFIXES", "Discovery", "Found", "Item", "discover"]
+__all__ = ["SUFFIXES", "Discovery", "Item", "discover"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +54,17 @@ class Discovery:
     folders: list[Path] = field(default_factory=list)
     """Those that were looked through whole, so that a source in one of them that is no item has left."""
     failed: list[SourceError] = field(default_factory=list)
-    skipped: list[Path] = field(default_factory=list)
     passed_over: dict[Path, str] = field(default_factory=dict)
     """Each file's kind, as a plural such as "pictures". One in an archive has the archive as its folder."""
+
+    @property
+    def skipped(self) -> list[Path]:
+        return list(self.passed_over)
 
     @property
     def unread(self) -> list[Path]:
         """What was passed over and is probably teaching material."""
         return [path for path, kind in self.passed_over.items() if kind in TEACHING_KINDS]
-
-
-Found = Discovery
 
 
 def discover(
@@ -93,7 +93,6 @@ def discover(
     for folder, items in walk.items.items():
         beside = () if folder in walk.listed else _readable_in(folder)
         walk.result.items += _paired(items, beside, preferences, walk.result.passed_over)
-    walk.result.skipped = list(walk.result.passed_over)
     return walk.result
 
 

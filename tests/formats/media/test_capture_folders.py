@@ -38,6 +38,9 @@ def media(tmp_path_factory):
         ),
         "sound": ffmpeg(folder / "sound.m4a", "-i", speech, "-af", "apad", "-t", 7),
         "other": ffmpeg(folder / "other.mp4", *picture, "-i", other, "-af", "apad", "-t", 7),
+        "longer": ffmpeg(
+            folder / "longer.mp4", *generated(PICTURE, 30), "-i", speech, "-af", "apad=whole_dur=7"
+        ),
         "trackless": ffmpeg(folder / "trackless.mp4", *picture),
         "muted": ffmpeg(folder / "muted.mp4", *picture, *generated(SILENCE, 7)),
     }
@@ -85,6 +88,7 @@ def sources(tmp_path, media):
         {"talk.m4a": "sound", "talk.vtt": "vtt", "talk.mp4": "trackless"},
         {"talk.mp4": "trackless", "talk.vtt": "vtt"},
         {"Tides.mp4": "video", "transcript.vtt": "vtt"},
+        {"a_720p.mp4": "longer", "a.vtt": "vtt", "a.m4a": "sound"},
         {"Mare\u0301es.mp4": "video", "Mar\xe9es_fr.vtt": "vtt"},
     ],
     ids=lambda files: next(iter(files)),

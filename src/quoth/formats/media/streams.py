@@ -33,6 +33,8 @@ class Streams(NamedTuple):
     size: int = 0
     duration: Seconds = 0
     has_picture: bool = False
+    sound_s: Seconds = 0
+    """The length of its sound, which the picture may outlast."""
     loudness: Floats | None = None
     """In each frame of the first sample that has sound. None without a sound track."""
 
@@ -42,7 +44,8 @@ class Streams(NamedTuple):
 
     def sounds_like(self, other: "Streams") -> bool:
         """Whether both are of one event: as long, and as loud at the same moments unless one is silent."""
-        if not self.duration or abs(self.duration - other.duration) > MAX_LAG_S + self.duration / 200:
+        gap = min(abs(self.duration - other.duration), abs(self.sound_s - other.sound_s))
+        if not self.duration or gap > MAX_LAG_S + self.duration / 200:
             return False
         if self.loudness is None or other.loudness is None or self.is_silent or other.is_silent:
             return True
@@ -61,10 +64,14 @@ def streams_of(path: Path) -> Streams:
 def _streams(path: Path, size: int, modified: int) -> Streams:
     with open_container(path) as (container, _):
         duration = (container.duration or 0) / av.time_base
-        streams = Streams(size, duration, picture_of(container) is not None)
         tracks = [track for track in container.streams.audio if track.codec_context is not None]
+        sound_s = (
+            max((float((each.duration or 0) * (each.time_base or 0)) for each in tracks), default=0)
+            or duration
+        )
+        streams = Streams(size, duration, picture_of(container) is not None, sound_s)
         for share in _SAMPLED_AT if tracks else ():
-            levels = (_loudness(container, track, max(0, duration - SAMPLE_S) * share) for track in tracks)
+            levels = (_loudness(container, track, max(0, sound_s - SAMPLE_S) * share) for track in tracks)
             if not (streams := streams._replace(loudness=max(levels, key=np.sum))).is_silent:
                 break
         return streams
