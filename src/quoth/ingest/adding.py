@@ -38,6 +38,7 @@ from quoth.lectures.index.indexer import Held, Indexer, is_heir
 from quoth.lectures.model_sets import MODEL_SETS, MULTILINGUAL, model_set_for
 from quoth.ocr import video
 from quoth.publishing.likeness import Gist
+from quoth.speech.names import chosen
 from quoth.store import Store
 from quoth.store.lock import turn
 from quoth.store.sources import Known
@@ -268,7 +269,7 @@ class Adding:
         settings, usual = self._settings, self._usual_language()
         journal = StoredJournal(self._store.checkpoints)
         # Whatever could change a window's words: a checkpoint made under anything else is not used.
-        recipe = f"{installed_version('quoth')} {settings.recogniser(None)} {settings.language}"
+        recipe = f"{installed_version('quoth')} {chosen(settings.model)} {settings.exact} {settings.language}"
 
         def is_done(source: Source) -> bool:  # Another `add` may have heard it, or found its captions.
             now = self._store.sources.get(source.id)

@@ -146,7 +146,14 @@ class _Matching:
             *(known for known in self._loose.values() if known.source.path not in self._lecture_of),
             *(k for k in self._overwritten.values() if k.digest in self._new_digests and not stays(k)),
         ]
-        moves = _nearest([known for known in movers if known.digest in self._new_digests], self._open())
+        moves: dict[Path, Known] = {}
+        for is_away in (False, True):  # A file that has only just gone is the likelier to have moved.
+            some = (
+                k
+                for k in movers
+                if k.digest in self._new_digests and (k.source.state is State.AWAY) == is_away
+            )
+            moves |= _nearest(some, {path: each for path, each in self._open().items() if path not in moves})
         # A newer version that is moved over a curated file takes that place, and the place's source stays.
         while blocked := [
             path
@@ -213,15 +220,14 @@ def _nearest(movers: Iterable[Known], files: dict[Path, Version]) -> dict[Path, 
     def tail(length: int) -> Callable[[Path], Hashable]:
         return lambda path: path.parts[-length:]
 
-    # In doubt, the source that was here last goes first, and then the one that a class does not see.
-    left = sorted(movers, key=lambda known: (known.source.state is State.AWAY, known.source.published))
+    left = sorted(movers, key=lambda known: known.source.published)  # In doubt, nothing is published.
     depth = max((len(known.source.path.parts) for known in left), default=0)
-    moves: dict[Path, Known] = {}
     keys: list[Callable[[Path], Hashable]] = [
         *map(tail, range(depth, 0, -1)),
         lambda path: path.parent,
         lambda _: None,
     ]
+    moves: dict[Path, Known] = {}
     for key in keys:
         free = defaultdict[tuple[str | None, Hashable], list[Path]](list)
         for path in reversed(files) if left else ():

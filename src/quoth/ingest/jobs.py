@@ -21,7 +21,6 @@ from quoth.lectures.model_sets import ModelSet
 from quoth.ocr import video
 from quoth.ocr.pages import page_reader
 from quoth.speech.biasing.lexicon import Lexicon
-from quoth.speech.names import DEFAULT_MODEL
 from quoth.speech.resume import Journal
 from quoth.store.sources import Known
 from quoth.types.document import tables_of
@@ -166,8 +165,8 @@ def run_jobs(
         if recordings:
             from quoth.speech.recogniser import Recogniser
 
-            model, language = settings.model or DEFAULT_MODEL, settings.language
-            recogniser = Recogniser(model, exact=settings.exact, background=settings.background)
+            language = settings.language
+            recogniser = Recogniser(settings.model, exact=settings.exact, background=settings.background)
             with closing(recogniser.transcribe(list(recordings), language, journal, lexicon)) as heard:
                 for path, words in heard:
                     job = recordings[path]

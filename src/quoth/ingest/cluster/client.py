@@ -25,7 +25,7 @@ from quoth.ingest.cluster.connection import Connection, Member
 from quoth.ingest.cluster.worker import HeardWindow, Order
 from quoth.ingest.jobs import IngestJob, Outcome, WorkerError
 from quoth.ingest.settings import Settings
-from quoth.speech.names import HUB_NAMES
+from quoth.speech.names import HUB_NAMES, chosen
 from quoth.speech.resume import Journal
 
 ROLL_CALL_S = 0.5
@@ -44,11 +44,11 @@ class _Task:
 
 class Cluster:
     def __init__(self, connection: Connection, settings: Settings) -> None:
-        self._connection, self._settings = connection, settings
-        if settings.model and settings.model not in HUB_NAMES:
-            folder = Path(settings.model).expanduser()
-            if folder.is_dir():  # Workers are in another working folder.
-                self._settings = replace(settings, model=str(folder.resolve()))
+        # Workers have another environment, and are in another working folder.
+        model = chosen(settings.model)
+        if model not in HUB_NAMES and (folder := Path(model).expanduser()).is_dir():
+            model = str(folder.resolve())
+        self._connection, self._settings = connection, replace(settings, model=model)
         self._inbox: SimpleQueue[tuple[str, bytes] | None] = SimpleQueue()
         """Messages from tasks. None only wakes the client."""
         self._members: dict[str, Member] = {}
