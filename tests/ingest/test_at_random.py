@@ -1,6 +1,7 @@
 """A lecturer's ordinary work, in a seeded random order, against a model of what each place should have."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from random import Random
@@ -27,8 +28,13 @@ class Place:
         own = Random(self.topic)
         if suffix == ".csv":
             rows = [f"{own.choice(NOUNS.split())} {self.topic},{own.randrange(10**6)}" for _ in range(6)]
-            return "\n".join([f"Thing{self.topic},Count{self.topic}", *rows, *(f"more,{n}" for n in self.edits)])
-        lines = [f"The {' '.join(f'{noun}{self.topic}' for noun in own.sample(NOUNS.split(), 6))} is here." for _ in "abcd"]
+            return "\n".join(
+                [f"Thing{self.topic},Count{self.topic}", *rows, *(f"more,{n}" for n in self.edits)]
+            )
+        lines = [
+            f"The {' '.join(f'{noun}{self.topic}' for noun in own.sample(NOUNS.split(), 6))} is here."
+            for _ in "abcd"
+        ]
         lines = [f"We study topic{self.topic} with tipo{self.topic} in this part.", *lines]
         lines += (f"Remark {number} follows." for number in self.edits)
         return {".md": "\n\n".join(lines), ".srt": srt(*lines), ".vtt": vtt(*lines)}[suffix]
@@ -167,7 +173,9 @@ class Lecturer:
         }
         on_disk = [*(self.top / "course").rglob("file*"), *library.uploads.folder.rglob("file*")]
         assert sorted(on_disk) == sorted(map(self.file, places))
-        assert len(library.corrections()) == sum(bool(p.corrected_topic) for p in (places | self.deleted).values())
+        assert len(library.corrections()) == sum(
+            bool(p.corrected_topic) for p in (places | self.deleted).values()
+        )
         published = {name for name, place in places.items() if place.published}
         assert {source.name for source in library.published.sources()} == published
 
@@ -175,7 +183,10 @@ class Lecturer:
         for name, place in words.items():
             spelling = "typo" if place.corrected_topic == place.topic else "tipo"
             assert f"topic{place.topic} with {spelling}{place.topic}" in library.transcript(name).text
-        for view, names in ((library.everything, words.keys()), (library.published, published & words.keys())):
+        for view, names in (
+            (library.everything, words.keys()),
+            (library.published, published & words.keys()),
+        ):
             quoted = [moment.source for moment in view.search('"we study"')]
             contents = [self.file(name).read_text() for name in quoted]
             assert set(quoted) <= names
@@ -190,10 +201,8 @@ def work(folder, seed, steps=STEPS):
     lecturer, done = Lecturer(folder / "top", seed), []
     try:
         for action in ["create"] * 4 + lecturer.random.choices(ACTIONS.split(), k=steps):
-            try:
+            with suppress(IndexError):  # There is no file to do that to.
                 getattr(lecturer, action)()
-            except IndexError:  # There is no file to do that to.
-                pass
             done.append(action)
             lecturer.check()
     except AssertionError as error:

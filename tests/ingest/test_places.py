@@ -155,7 +155,10 @@ def test_copies_are_each_in_their_own_scope_share_their_work_and_are_quoted_once
 
 
 def test_the_files_own_later_edit_wins_over_an_old_correction(library, course):
-    notes, text = course / "notes.md", "Remember that the final exam is on {} in the main hall, room {}, at nine."
+    notes, text = (
+        course / "notes.md",
+        "Remember that the final exam is on {} in the main hall, room {}, at nine.",
+    )
     notes.write_text(text.format("Monday", 15))
     library.add(course)
     library.replace("Monday", "Tuesday")
@@ -180,7 +183,11 @@ def test_two_folders_of_one_name_stay_apart_and_a_part_keeps_its_courses_name(li
         library.add(file.parent)
     (tmp_path / "art/notes/b.md").write_text("This came later.")
     library.add(tmp_path / "art/notes/b.md")
-    assert [source.name for source in library.sources()] == ["notes (art)/a.md", "notes (art)/b.md", "notes/a.md"]
+    assert [source.name for source in library.sources()] == [
+        "notes (art)/a.md",
+        "notes (art)/b.md",
+        "notes/a.md",
+    ]
 
 
 def test_an_archives_files_are_places_too(library, course):

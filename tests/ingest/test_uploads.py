@@ -62,7 +62,9 @@ def test_an_upload_replaces_the_courses_own_file_until_that_changes(library, dro
     def due():
         library.add(course)
         assert [source.name for source in library.sources()] == ["course/due.csv"]
-        return library.ask("When is the lab report due?").answers[0].rows[0][0], library.source("due").published
+        return library.ask("When is the lab report due?").answers[0].rows[0][0], library.source(
+            "due"
+        ).published
 
     (course / "due.csv").write_text(DEADLINES.format("2027-04-01"))
     library.publish(library.add(course).added)

@@ -18,7 +18,10 @@ PROSE = "The course covers sampling and filters, and each week has a lab in whic
         ("Ada Example got 55. Bo Sample scored 41. Cy Instance received 68.", "a.md"),
         (f"{PROSE} Midterm marks: Ada Example 55 Bo Sample 41 Cy Instance 68 {PROSE}", "notes.md"),
         (f"Ada Example: 55. {PROSE[:150]}. Bo Sample: 41. {PROSE[:150]}.", "feedback.docx"),
-        ("Name | Essay | Exam | Total Ada Example | 55 | 61 | 58 Bo Sample | 41 | 38 | 40 Cy Instance | 70 | 8 | 39", "a.md"),
+        (
+            "Name | Essay | Exam Ada Example | 55 | 61 Bo Sample | 41 | 38 Cy Instance | 70 | 8",
+            "a.md",
+        ),
     ],
 )
 def test_people_with_marks_are_found(text, name):

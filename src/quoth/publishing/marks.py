@@ -16,6 +16,8 @@ MAX_COMMENT_WORDS = 60
 """Between two records, where a marker's comments stand."""
 MAX_CELL_WORDS = 6
 """Between two records of a plain list."""
+MIN_FIRST_MARK = 20
+"""Numbers that only rise, from below this, are pages or count something."""
 HEADER_WORDS = 25
 """How far before a list its title and headers are looked for."""
 
@@ -26,20 +28,24 @@ _PEOPLE = """student students name names surname candidate candidates pupil lear
     nachname vorname studierende studente studenti nome cognome matricola alumno alumnos estudiante nombre
     apellido apellidos étudiant nom prénom"""
 _LINKS = "got gets has scored scores received earned achieved with is was total final overall - – — ="
-_NOT_NAMES = """activity activities appendix article assessment assessments assignment assignments attendance
-    average below bonus case chapter chapters ch class course coursework credit credits day discussion
-    discussions due essay essays exam exams examination example excellent exercise exercises fair fall fig
-    figure good grading group homework homeworks hours hw lab labs lecture lesson level maximum mean median
-    midterm midterms minimum module number page pages paper papers part participation percent poor portfolio
-    pp presentation presentations problem problems project projects question questions quiz quizzes reading
-    readings report reports room satisfactory section semester session set sets slide spring step summer
-    table task term test tests topic tutorial unit version vol volume week weeks weight winter year
-    january february march april may june july august september october november december jan feb mar apr jun
-    jul aug sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu
-    thur thurs fri sat sun am pm woche kapitel aufgabe klausur raum seite settimana capitolo esame aula semana
-    capítulo examen tema"""
-_MARK_WORDS, _PEOPLE_WORDS, _LINK_WORDS = (frozenset(each.split()) for each in (_MARKS, _PEOPLE, _LINKS))
-_ORDINARY = frozenset(_NOT_NAMES.split()).union(_PEOPLE_WORDS, COMMON_WORDS["en"])
+_THINGS = """activity activities appendix article assessment assessments assignment assignments attendance
+    average below bonus chapter chapters ch class course coursework credit credits discussion discussions due
+    essay essays exam exams examination exercise exercises fig figure grading group homework homeworks hours
+    hw lab labs lecture lesson level maximum mean median midterm midterms minimum module number pages paper
+    papers part participation percent portfolio pp presentation presentations problem problems project
+    projects question questions quiz quizzes reading readings report reports room section semester session
+    set sets slide step table task term test tests topic tutorial unit version vol volume week weight year
+    woche kapitel aufgabe klausur raum seite settimana capitolo esame aula semana capítulo examen tema"""
+"""A phrase with one of these is a thing's name, and no person's."""
+_EVERYDAY = """case day example excellent fair fall good page poor satisfactory spring summer winter january
+    february march april may june july august september october november december jan feb mar apr jun jul aug
+    sep sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur
+    thurs fri sat sun am pm"""
+"""These may be part of a person's name, but not all of it."""
+_MARK_WORDS, _PEOPLE_WORDS, _LINK_WORDS, _THING_WORDS = (
+    frozenset(each.split()) for each in (_MARKS, _PEOPLE, _LINKS, _THINGS)
+)
+_EVERYDAY_WORDS = COMMON_WORDS["en"].union(_EVERYDAY.split())
 
 _TOKEN = re.compile(r"(?:[^\s|,;:()\[\]\"]|(?<=\d):(?=\d))+")
 _MARK = re.compile(
@@ -47,7 +53,7 @@ _MARK = re.compile(
 )
 _PERSON = re.compile(r"[A-Za-z]{0,3}\d{5,10}[A-Za-z]?|[\w.+-]+@[\w.-]+")
 _NAME = re.compile(r"[^\W\d_](?:['’-]?[^\W\d_])+")
-_RECORD = re.compile(r"([NP]{1,6})[Lw]{0,3}?M")
+_RECORD = re.compile(r"([NE]{0,4}P[NEP]{0,5}|E?N[NE]{0,4})(?:(?<=P)[wT]{0,3})?L{0,3}M")
 
 
 class _Record(NamedTuple):
@@ -73,8 +79,6 @@ def _runs(words: Sequence[str], is_titled: bool) -> Iterator[list[_Record]]:
     roles = {word: _role(word, not any_case and word.lower() in distinct) for word in distinct}
     run: list[_Record] = []
     for match in _RECORD.finditer("".join(map(roles.__getitem__, words))):
-        if "w" in match[0] and "P" not in match[1]:
-            continue
         if run and match.start() - run[-1].end > MAX_COMMENT_WORDS:
             yield run
             run = []
@@ -83,16 +87,19 @@ def _runs(words: Sequence[str], is_titled: bool) -> Iterator[list[_Record]]:
     yield run
 
 
-def _role(word: str, is_ordinary: bool) -> str:
-    """Mark, Person's number or address, Link between the two, Name, or another word."""
+def _role(word: str, is_in_lower_case: bool) -> str:
+    """Mark, Person's number or address, Link between the two, Thing, Name, Everyday word, or another word."""
     if _MARK.fullmatch(word):
         return "M"
     if _PERSON.fullmatch(word):
         return "P"
     if (plain := folded(word)) in _LINK_WORDS or plain in _MARK_WORDS:
         return "L"
-    is_ordinary = is_ordinary and (word.islower() or word != word.lower())
-    return "N" if _NAME.fullmatch(word) and not is_ordinary and plain not in _ORDINARY else "w"
+    if plain in _THING_WORDS or plain in _PEOPLE_WORDS:
+        return "T"
+    if not _NAME.fullmatch(word) or (is_in_lower_case and word.islower()):
+        return "w"
+    return "E" if plain in _EVERYDAY_WORDS or (is_in_lower_case and word != word.lower()) else "N"
 
 
 def _is_marks(run: Sequence[_Record], words: Sequence[str], is_titled: bool) -> bool:
@@ -105,8 +112,10 @@ def _is_marks(run: Sequence[_Record], words: Sequence[str], is_titled: bool) -> 
     is_list, is_most = 2 * close >= len(run), 2 * (run[-1].end - run[0].start) >= len(words)
     are_full = 3 * sum(record.is_full for record in run) >= 2 * len(run)
     numbers = [float(found[0]) for record in run if (found := re.match(r"[\d.]+", record.mark))]
-    are_weights = sum(numbers) == 100
-    are_pages = len(numbers) > 2 and all(a <= b for a, b in pairwise(numbers))
+    around = words[max(run[0].start - MAX_CELL_WORDS * 2, 0) : run[-1].end + MAX_CELL_WORDS * 2]
+    shares = [float(word[:-1]) for word in around if re.fullmatch(r"\d+(?:\.\d+)?%", word)]
+    are_weights = 100 in (sum(numbers), sum(shares))
+    are_pages = len(numbers) > 3 and all(a <= b for a, b in pairwise(numbers)) and numbers[0] < MIN_FIRST_MARK
     if is_titled or (of_marks and of_people and is_list):
         return is_list or are_full
     if are_weights or are_pages:

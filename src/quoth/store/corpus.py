@@ -1,6 +1,5 @@
 """A set of sources as a few columns, so that a question need not list ten thousand of them one by one."""
 
-import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -16,7 +15,6 @@ _COLUMNS = np.dtype(
         ("id", np.int64),
         ("file", np.int64),  # For a screen, its recording.
         ("content", np.int64),  # The same for copies of one file.
-        ("edition", np.int64),
         ("language", "U8"),
         ("has_words", bool),
         ("has_rows", bool),
@@ -28,7 +26,7 @@ _COLUMNS = np.dtype(
 )
 _WORDLESS = ", ".join(f"'{kind}'" for kind in Kind if not kind.has_words)
 _ROWS = f"""
-SELECT own.id, file.id, coalesce(own.digest, own.id) || (own.shown_in IS NULL), own.edition,
+SELECT own.id, file.id, coalesce(own.digest, own.id) || (own.shown_in IS NULL),
     coalesce(own.language, ''), own.kind NOT IN ({_WORDLESS}),
     own.kind IN ({_WORDLESS}) OR own.id IN (SELECT source_id FROM sheets), own.kind = '{Kind.SLIDES}',
     file.state = '{State.READY}', file.published AND file.state != '{State.FAILED}',
@@ -96,11 +94,6 @@ class Corpus:
         """The tables, documents with tables and domain files that can be asked, with one of each content."""
         ready = self._where(self.rows["is_ready"] & self.rows["has_rows"])
         return list(map(int, ready._without_copies().ids))
-
-    def generation(self) -> int:
-        """A number that is another whenever a source comes, goes or changes, or is published or hidden."""
-        columns = ("id", "edition", "is_ready", "is_published", "standing")
-        return zlib.crc32(np.array([self.rows[column] for column in columns], np.int64).tobytes())
 
     def searched(self) -> tuple[int, int] | None:
         """How many sources are ready, and how many there are, unless all are."""
