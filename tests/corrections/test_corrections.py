@@ -244,6 +244,29 @@ def test_an_edit_holds_whatever_another_model_hears_there(again, expected):
     )
 
 
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ("Is it stable, um? Yes.", "Is it stable? Yes."),
+        ("Is it stable, um, um? Yes, um.", "Is it stable? Yes."),
+        ("Um, it is, um, stable.", "It is, stable."),
+        ("Yes. Um. It is (um, they say) stable (um).", "Yes. It is (they say) stable."),
+        ('He said "so um" and left', 'He said "so" and left'),
+    ],
+)
+def test_deleting_a_word_keeps_what_ends_or_opens_its_sentence(said, left):
+    words = heard(said)
+    assert text_of(Revised([Sentence(words, 0)]).rewritten(1, rewrites(words, "um", "")).words) == left
+
+
+def test_undoing_says_where_a_later_correction_holds(library, talk):
+    made = library.replace("List", "Lisp")
+    library.replace("in Lisp", "in Scheme")
+    undone = library.undo(made.id)
+    assert ([change.new for change in undone.held], len(undone.changes)) == (["in Scheme,"], 2)
+    assert "in Scheme," in library.transcript("talk").text
+
+
 NEW_WORDS = st.lists(st.sampled_from(["a", "b.", "cc", "x"]))
 
 

@@ -1,12 +1,15 @@
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from quoth import Library
+from quoth import Library, LibraryError
 from quoth.store.database import FILE_NAME
 
 FORMATS = Path(__file__).parent / "formats"
@@ -55,3 +58,72 @@ def test_a_library_of_every_format_opens_whole(tmp_path, version):
         library.undo(1)
         assert library.transcript(published).text == "The walrus has two tasks."
         assert not [each for each in library.check(models=False).repaired if "damaged" in each]
+
+
+DYING = """
+import os, sys
+from quoth import Library
+from quoth.store import migrations
+upgrade = migrations.upgrade
+def upgrade_and_die(connection, version):
+    connection.execute("PRAGMA cache_size = 1")  # So that the unfinished work reaches the disk.
+    upgrade(connection, version)
+    os._exit(9)
+migrations.upgrade = upgrade_and_die
+Library(sys.argv[1])
+"""
+
+
+def test_a_kill_during_the_upgrade_leaves_the_library_as_it_was(tmp_path):
+    def dump():
+        with closing(sqlite3.connect(tmp_path / FILE_NAME)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return [*connection.execute("PRAGMA user_version"), *connection.iterdump()]
+
+    shutil.copy(FORMATS / "1.sqlite", tmp_path / FILE_NAME)
+    before = dump()
+    assert subprocess.run([sys.executable, "-c", DYING, tmp_path], check=False).returncode == 9
+    assert dump() == before
+
+
+@pytest.fixture
+def no_write_access(monkeypatch, tmp_path):
+    """Root may write anywhere, so the answer is given here and the tests see that nothing is written."""
+
+    def allows(path, mode, access=os.access):
+        return access(path, mode) and not (mode == os.W_OK and Path(path).is_relative_to(tmp_path))
+
+    return lambda: monkeypatch.setattr(os, "access", allows)
+
+
+@pytest.mark.parametrize("version", [KEPT[0], KEPT[-1]])
+def test_a_read_only_library_is_asked_and_left_as_it_is(tmp_path, no_write_access, version):
+    file = shutil.copy(FORMATS / f"{version}.sqlite", tmp_path / FILE_NAME)
+    no_write_access()
+    with Library(tmp_path) as library:
+        assert library.search("tusks")
+        for change in (lambda: library.add(tmp_path), lambda: library.publish("notes.md"), library.check):
+            with pytest.raises(LibraryError, match="read-only"):
+                change()
+    assert (
+        list(tmp_path.iterdir()) == [file]
+        and file.read_bytes() == (FORMATS / f"{version}.sqlite").read_bytes()
+    )
+
+
+def test_a_reader_without_write_access_sees_what_the_owner_takes_back(tmp_path, no_write_access):
+    shutil.copy(FORMATS / f"{KEPT[-1]}.sqlite", tmp_path / FILE_NAME)
+    owner = Library(tmp_path)
+    owner._store.query("PRAGMA journal_mode = WAL")
+    owner.close()
+    no_write_access()
+    with Library(tmp_path) as reader, owner:
+        assert reader.published.search("tusks")
+        owner.publish(None, False)
+        assert not reader.published.search("tusks")
+
+
+def test_an_sqlite_that_is_too_old_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    with pytest.raises(LibraryError, match=r"needs SQLite 3\.33"):
+        Library(tmp_path)

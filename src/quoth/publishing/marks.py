@@ -106,7 +106,8 @@ def _is_marks(run: Sequence[_Record], words: Sequence[str], is_titled: bool) -> 
     people = len({record.who for record in run})
     if people < 2:
         return False
-    header = {folded(word) for word in words[max(run[0].start - HEADER_WORDS, 0) : run[0].start]}
+    reach = HEADER_WORDS if people > 2 else MAX_CELL_WORDS  # Two records may well be chance.
+    header = {folded(word) for word in words[max(run[0].start - reach, 0) : run[0].start]}
     of_marks, of_people = is_titled or bool(header & _MARK_WORDS), bool(header & _PEOPLE_WORDS)
     close = sum(later.start - earlier.end <= MAX_CELL_WORDS for earlier, later in pairwise(run))
     is_list, is_most = 2 * close >= len(run), 2 * (run[-1].end - run[0].start) >= len(words)
