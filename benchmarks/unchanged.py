@@ -16,8 +16,10 @@ from tempfile import TemporaryDirectory
 FILLING = """
 import numpy, sys
 from quoth import Library
-from quoth.lectures import model_sets
-model_sets.TextModel.embed = lambda _, texts: numpy.ones((len(texts), 384), numpy.float32)
+from quoth.models import text
+if hasattr(text, "__path__"):  # It was one module at first.
+    from quoth.models.text import model as text
+text.TextModel.embed = lambda _, texts: numpy.ones((len(texts), 384), numpy.float32)
 with Library(sys.argv[2]) as library:
     assert not library.add(sys.argv[1], language="en").failed
 """

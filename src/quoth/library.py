@@ -13,7 +13,6 @@ from quoth.errors import LibraryError, UnknownSourceError, UsageError
 from quoth.ingest.settings import Settings
 from quoth.language.detect import language_code
 from quoth.scope import Scope, SourceRef, Visible
-from quoth.speech.names import DEFAULT_MODEL
 from quoth.store import Store
 from quoth.store.database import FILE_NAME
 from quoth.tables.catalogue import Tables
@@ -276,7 +275,7 @@ class Library:
 
     @staticmethod
     def transcribe(
-        path: AnyPath, *, model: str = DEFAULT_MODEL, language: str | None = None, exact: bool = False
+        path: AnyPath, *, model: str | None = None, language: str | None = None, exact: bool = False
     ) -> Transcript:
         """A recording's words, without adding it to any library.
 

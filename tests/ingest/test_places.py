@@ -211,6 +211,13 @@ def test_a_new_reader_reads_again_and_everything_is_kept(library, course, talk, 
     assert not library.add(course).added
 
 
+def test_a_file_is_read_again_in_the_encoding_that_an_older_library_did_not_keep(library, course):
+    (course / "notes.txt").write_bytes((text := "Это заметки о фильтрах и сигналах.").encode("cp1251"))
+    library.add(course, encoding="cp1251", language="en")
+    library._store.sources.update(library.source("notes").id, encoding=None, reader="first")
+    assert library.add(course).added and library.transcript("notes").text == text
+
+
 def test_any_add_replaces_the_vectors_of_an_older_embedder(library, talk, tmp_path):
     library._store.query("UPDATE vectors SET model = 'english 0'")
     (tmp_path / "otter.srt").write_text(OTTER)

@@ -61,7 +61,7 @@ def test_the_command_says_what_is_shown_and_held_and_a_class_counts_no_failed_fi
     done = quoth_here("publish", "--all", "--tables", "--preview", "--library", library.folder)
     assert "Would publish a/data.csv" in done.stdout and not seen(library)
     assert "Held back b/data.csv: it looks like a list of people with marks" in done.stderr
-    library.publish("b")
+    library.publish(["b", "b/empty.md"])
     assert library.published.searched() is None and library.searched() == (5, 6)
 
 

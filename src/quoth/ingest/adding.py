@@ -16,7 +16,7 @@ from quoth.formats.sheets.read import read_sheets
 from quoth.ingest.apply import apply
 from quoth.ingest.diff import Disk, Leave, Merge, Put, Step, diff, same_length
 from quoth.ingest.discover import Discovery, Item
-from quoth.ingest.inspecting import Version, inspect, named, with_uploads
+from quoth.ingest.inspecting import Version, encoding_of, inspect, named, with_uploads
 from quoth.ingest.jobs import (
     EmbedJob,
     HearJob,
@@ -186,7 +186,7 @@ class Adding:
 
     def _add_tables(self, unread: Unread) -> None:
         for source in sorted(unread, key=lambda source: source.kind is Kind.DOMAIN):  # Those speak of tables.
-            encoding = self._encoding(source)
+            encoding = self._encoding(source, unread[source])
             try:
                 if source.kind is Kind.TABLE:
                     self._results.keep_rows(
@@ -195,7 +195,7 @@ class Adding:
                 else:
                     self._results.keep_domain(source, unread[source], encoding)
             except SourceError as error:
-                self._results.fail(source, error)
+                self._results.fail(source, error, unread[source])
 
     def _read(self, unread: Unread) -> list[Item]:
         """Add the files that need no recogniser, and return the recordings whose captions are useless."""
@@ -207,7 +207,8 @@ class Adding:
         for sources in (spoken, written, copies) if unread else ():
             usual = None if sources is spoken else self._usual_language()
             jobs = (
-                ReadJob(s, self._held(s, unread[s]), unread[s], usual, self._encoding(s)) for s in sources
+                ReadJob(s, self._held(s, unread[s]), unread[s], usual, self._encoding(s, unread[s]))
+                for s in sources
             )
             for job, outcome in self._run(jobs, len(sources)):
                 item = job.version.item
@@ -352,8 +353,11 @@ class Adding:
             vectors,
         )
 
-    def _encoding(self, source: Source) -> str | None:
-        return self._settings.encoding or source.encoding
+    def _encoding(self, source: Source, version: Version) -> str | None:
+        given = self._settings.encoding or source.encoding
+        if given or source.digest != version.digest:
+            return given
+        return encoding_of(version.item.content, Gist.stored(self._store, source).text)
 
     def _usual_language(self) -> str:
         return self._store.overview.spoken_language() or "en"

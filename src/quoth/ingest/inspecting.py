@@ -2,12 +2,14 @@
 
 # ruff: noqa: PTH110, PTH119, PTH120 - there may be 100,000 paths, and pathlib takes ten times as long.
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from quoth.errors import SourceError
 from quoth.ingest.discover import Item
@@ -15,6 +17,13 @@ from quoth.store.sources import Known, place_of
 from quoth.types.fingerprint import digest_of, stamp_of
 from quoth.types.source import Kind, State
 from quoth.types.transcript import Seconds
+
+MAX_WORDS_TRIED = 50
+_NOT_ASCII = re.compile(r"[^\W\x00-\x7f]+")
+_PLAIN_TEXT = frozenset({".txt", ".md", ".markdown", ".srt", ".vtt", ".sbv", ".csv", ".tsv"})
+_USUAL_ENCODINGS = ("utf-8", "utf-16", "cp1252")
+_OTHER_ENCODINGS = """cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258 cp874 cp932 cp949 cp950 gb18030
+    euc_jp koi8_r koi8_u cp437 cp850 cp852 cp866 mac_roman iso8859_2 iso8859_5 iso8859_7 iso8859_15"""
 
 
 class Version(NamedTuple):
@@ -50,6 +59,23 @@ def _length(recording: Path) -> Seconds:
         return probe(recording) or 0
     except SourceError:
         return 0
+
+
+def encoding_of(file: Path, stored: str) -> str | None:
+    """The encoding under which a file gave these words, if it needs one. Formats 1 and 2 did not keep it."""
+    telling = list(dict.fromkeys(_NOT_ASCII.findall(stored)))[:MAX_WORDS_TRIED]
+    if not telling or file.suffix.lower() not in _PLAIN_TEXT:
+        return None
+    try:
+        content = file.read_bytes()
+    except OSError:
+        return None
+
+    def found(encoding: str) -> int:
+        return sum(map(normalize("NFC", content.decode(encoding, "replace")).__contains__, telling))
+
+    best = max((*_USUAL_ENCODINGS, *_OTHER_ENCODINGS.split()), key=found)
+    return None if best in _USUAL_ENCODINGS else best
 
 
 def named(items: Iterable[Item], library: Sequence[Known], uploads: Path) -> Iterator[Item]:

@@ -14,6 +14,7 @@ from quoth.lectures.index.indexer import Indexed, Indexer
 from quoth.lectures.index.revising import Revised
 from quoth.publishing.likeness import Gist, why_hidden_again
 from quoth.store import Store
+from quoth.store.sources import place_of
 from quoth.tables.catalogue import Tables
 from quoth.tables.tag.meaning import prepare
 from quoth.types.sheet import Workbook
@@ -116,10 +117,14 @@ class Results:
 
     def fail(self, source: Source | None, error: SourceError, version: Version | None = None) -> None:
         """Words that the library has of this very `version` stay, as they are better than none."""
+        if version and (item := version.item).archive:  # Its owner has never heard of the unpacked copy.
+            place = Path(place_of(item.path, item.name, item.archive)).with_name(error.path.name)
+            error = type(error)(place, error.cause)
         self.failed.append(error)
         if not source or not (now := self._present(source)):
             return
-        if now.state is not State.READY or not version or now.digest != version.digest:
+        is_held = version and now.digest == version.digest and now.kind.has_words
+        if now.state is not State.READY or not version or not is_held:
             self._store.sources.update(now.id, state=State.FAILED, error=error.cause)
         elif not isinstance(error, WorkerError):
             warning = f"Its earlier words are kept, as it could not be read again: {error.cause}"

@@ -7,7 +7,7 @@ from quoth.publishing.likeness import Gist
 from quoth.publishing.marks import lists_marks
 from quoth.scope import SourceRef, Visible
 from quoth.store import Store
-from quoth.types.source import HeldBack, Kind, PublishReport, Source
+from quoth.types.source import HeldBack, Kind, PublishReport, Source, State
 
 A_TABLE = "it is a table"
 MAX_SCANNED_SPEECH_S = 600
@@ -46,6 +46,8 @@ def unpublish(sources: Iterable[Source]) -> PublishReport:
 
 
 def _danger(store: Store, source: Source) -> str | None:
+    if source.state is State.FAILED:
+        return "it could not be read"
     if source.hidden_by_lms:
         return "the LMS hides it from students"
     is_short = (source.duration or 0) <= MAX_SCANNED_SPEECH_S
