@@ -152,3 +152,8 @@ def test_no_export_holds_a_control_character(tmp_path):
 def test_the_example_captions_say_what_the_script_does(examples):
     script = (examples / "making" / "filters.txt").read_text(encoding="utf-8")
     assert read_transcript(examples / "course" / "week2" / "filters.en.vtt").text.split() == script.split()
+
+
+def test_code_is_written_out_with_its_lines_and_indents(tmp_path):
+    code = "for tide in tides:\n    print(tide)\nprint(1)"
+    assert code in render(read(tmp_path, "a.md", f"Run this.\n\n```python\n{code}\n```\n"), "txt")

@@ -11,7 +11,8 @@ from quoth.formats.captions.cue_text import JOINER, printable
 from quoth.formats.captions.cues import spread
 from quoth.formats.captions.speakers import UPPER_CASE_NAME, can_be_name
 from quoth.formats.captions.subtitles import LINE_CHARACTERS, SILENCE_SECONDS, Piece, ends_sentence, lay_out
-from quoth.types.transcript import Break, Seconds, Transcript, Word, text_of
+from quoth.types.document import blocks_of
+from quoth.types.transcript import BlockKind, Break, Seconds, Transcript, Word, text_of
 
 FORMATS = ("txt", "srt", "vtt", "json")
 # Speech has no paragraphs. One ends at a silence once it is some lines long, or else at a sentence's end,
@@ -47,7 +48,8 @@ def _text(words: tuple[Word, ...]) -> str:
     for paragraph in paragraphs:
         label = f"{paragraph[0].speaker}: " if paragraph[0].speaker not in (None, speaker) else ""
         speaker = paragraph[0].speaker
-        blocks.append(f"{label}{text_of(paragraph)}\n")
+        is_code = paragraph[0].block is BlockKind.CODE
+        blocks.append(f"{label}{blocks_of(paragraph)[0].text if is_code else text_of(paragraph)}\n")
     return "\n".join(blocks)
 
 
