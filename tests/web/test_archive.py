@@ -57,9 +57,9 @@ def test_folders_are_opened_and_searched(page, campus):
     expect(contents.locator(".opener")).to_have_text(["Biology114 sources", "Économie4 sources"])
     for name in ("Biology", "Genes"):
         contents.get_by_role("button", name=name).click()
-    expect(contents.locator(".entry")).to_have_count(100)
+    expect(contents.locator(".entry", has_text="Talk")).to_have_count(100)
     contents.get_by_role("button", name="Show more of the 10 others").click()
-    expect(contents.locator(".entry").last).to_have_text("Talk 110")
+    expect(contents.locator(".entry", has_text="Talk").last).to_have_text("Talk 110")
     contents.get_by_label("Find a source").fill("economie 3")
     contents.get_by_role("button", name="Talk 3").click()
     expect(page.locator("#transcript")).to_contain_text("room 3 of Économie")

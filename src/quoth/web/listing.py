@@ -3,6 +3,7 @@
 import hashlib
 import json
 import time
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from quoth.ingest.uploads import Uploads
@@ -11,6 +12,7 @@ from quoth.view import View
 from quoth.web.failures import without_commands
 from quoth.web.links import source_links
 
+MAX_SOURCES_REMEMBERED = 100_000
 RESTS_PER_LOOK = 50
 """After looking for every source's file, wait this many times as long as that took before looking again.
 A course's missing recording then shows at once, and an archive on a network drive is not kept busy."""
@@ -27,6 +29,7 @@ class Listing:
     def __init__(self, view: View, uploads: Uploads | None) -> None:
         self._view, self._uploads = view, uploads
         self._rows: dict[Source, str] = {}
+        self._tables_in = lru_cache(MAX_SOURCES_REMEMBERED)(lambda source: len(view.sheets(source)))
         self._listed = Listed(b"", "")
         self._next_look, self._revision = 0.0, 0
 
@@ -35,6 +38,7 @@ class Listing:
         if self._uploads:
             described["error"] = source.error and without_commands(source.error)
             described["warnings"] = list(map(without_commands, source.warnings))
+            described["tables"] = 0 if source.duration else self._tables_in(source)
             described["uploaded"] = self._uploads.holds(source.path)
         return described
 

@@ -102,6 +102,7 @@ onSources(({ gone, changed }) => {
   const used = itemsOf(result).flatMap(sourceIdsOf);
   if (used.some((id) => gone.has(id))) {
     clear();
+    say("");
     lookAgain();
     sayTakenBack("A source of what was shown here is no longer published, or has been removed.");
   } else if (used.some((id) => changed.has(id))) {

@@ -11,8 +11,9 @@ const menu = byId("chapters");
 let topics = [];
 let present = -1;
 
+export const clearChapters = () => show([]);
+
 export function loadChapters(source, signal) {
-  show([], source);
   const load = async () => show(await call("GET", `outline?sources=${source.id}`, { signal }), source);
   retrying(load, signal);
 }

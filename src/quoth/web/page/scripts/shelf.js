@@ -54,7 +54,7 @@ function facts(source) {
 
 /** Fetched when it is first opened. */
 function howRead(source) {
-  const details = make("details.sheets", {}, make("summary", {}, "How it was read"));
+  const details = make("details.sheets", {}, make("summary", {}, source.kind === "table" ? "How it was read" : "How its tables were read"));
   const sheet = ({ name, rows, columns, account }) =>
     make("div", {}, make("p", {}, make("b", {}, name), `: ${count(rows, "row")} of ${columns.join(", ")}`), make("ul", {}, account.map((step) => make("li", {}, step))));
   const load = () => call("GET", `sources/${source.id}/sheets`).then((sheets) => details.append(...sheets.map(sheet)), (error) => toast(error.message));
@@ -86,7 +86,7 @@ function row(source) {
       source.error && make("p.error", {}, `Failed: ${source.error}`),
       isAway && make("p.warning", {}, "The file is missing, or has changed since it was read."),
       source.warnings.map((text) => make("p.warning", {}, text)),
-      source.kind === "table" && source.state === "ready" && howRead(source),
+      source.tables > 0 && howRead(source),
     ),
     make(
       "div.actions",

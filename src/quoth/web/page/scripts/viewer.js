@@ -1,7 +1,7 @@
 // The open source: its player, its transcript, and the answers on its timeline.
 
 import { call, retrying } from "./api.js";
-import { loadChapters, showChapter } from "./chapters.js";
+import { clearChapters, loadChapters, showChapter } from "./chapters.js";
 import { chapterOf, hasWords, isManager, onSources, refreshSources, sourceWith, ticketed } from "./course.js";
 import { byId, fill, linkAway, make } from "./dom.js";
 import { clock, siteOf, titleOf } from "./format.js";
@@ -58,10 +58,12 @@ function open(next) {
   byId("study").classList.toggle("viewing", Boolean(source));
   player.load(source);
   transcript.showMessage("Loading the transcript…");
+  clearChapters();
+  byId("viewer-title").textContent = source && titleOf(source);
+  byId("viewer-folder").textContent = source && chapterOf(source.source);
+  fill(byId("elsewhere"));
   if (!source) return opener?.focus({ preventScroll: true });
   opener = document.activeElement;
-  byId("viewer-title").textContent = titleOf(source);
-  byId("viewer-folder").textContent = chapterOf(source.source);
   byId("download").href = ticketed(`/api/sources/${source.id}/export?format=txt`);
   if (!isBesideAnswers()) byId("viewer-title").focus();
   loadWords();
