@@ -73,11 +73,11 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(library):
-    """`quoth serve` on a free port of 127.0.0.1, for its owner."""
+def serving(library, **tokens):
+    """`quoth serve` on a free port of 127.0.0.1. Without `tokens`, every caller is its owner."""
     command = [*QUOTH, "serve", "--library", library, "--port", "0"]
     tokenless = {name: value for name, value in os.environ.items() if not re.match("QUOTH_.*TOKEN", name)}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=tokenless) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=tokenless | tokens) as process:
         try:
             if not (url := re.search(r"http://\S+", process.stdout.readline())):
                 raise ProcessError("The server did not start.")

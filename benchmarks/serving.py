@@ -1,20 +1,21 @@
-"""What `quoth serve` adds to a question's time, and how it holds up under a class and while transcribing.
+"""What `quoth serve` adds to a question's time, what its log costs, and how it holds up under load.
 
 COURSE holds `documents/` and `questions.jsonl`. RECORDING is speech, long enough to be transcribed
-throughout the last measurement. The server is started here, on 127.0.0.1.
+throughout the last measurement, which is left out without it. The server is started here, on 127.0.0.1.
 """
 
 import argparse
 import json
 import random
+import secrets
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from pathlib import Path
-from statistics import mean, median, quantiles
+from statistics import mean, median, quantiles, stdev
 from tempfile import TemporaryDirectory
 
 import httpx
@@ -23,6 +24,7 @@ from processes import resident_mb, serving
 from quoth import Library
 
 QUESTIONS = 30
+OWNER, CLASS = secrets.token_urlsafe(), secrets.token_urlsafe()
 
 
 def ms(seconds):
@@ -38,12 +40,11 @@ class Bench:
     def connect(self):
         return HTTPConnection(self.url.removeprefix("http://"), timeout=60)
 
-    def ask(self, connection, question):
+    def ask(self, connection, question, logged=True):
         """The seconds taken, and whether the reply was the library's own, a 503, or wrong."""
         started = time.perf_counter()
-        connection.request(
-            "POST", "/api/ask", json.dumps({"question": question}), {"Content-Type": "application/json"}
-        )
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {CLASS}"}
+        connection.request("POST", "/api/ask", json.dumps({"question": question, "logged": logged}), headers)
         response = connection.getresponse()
         reply = json.load(response)
         seconds = time.perf_counter() - started
@@ -85,6 +86,21 @@ class Bench:
         rate = outcomes["right"] / (time.perf_counter() - started)
         print(f"{clients} clients, {seconds} s: {rate:.1f} answers/s, {dict(outcomes)}, MB {memory}")
 
+    def log_cost(self, clients, seconds):
+        """Rounds with the log and without it, in the order on, off, off, on, so that drift cancels."""
+        spent, started = {True: [], False: []}, time.perf_counter()
+        connections = [self.connect() for _ in range(clients)]
+        with ThreadPoolExecutor(clients) as pool:
+            while time.perf_counter() < started + seconds:
+                for logged in (True, False, False, True):
+                    began = time.perf_counter()
+                    outcomes = pool.map(self.ask, connections, cycle(self.questions), repeat(logged))
+                    assert {outcome for _, outcome in outcomes} == {"right"}
+                    spent[logged].append((time.perf_counter() - began) / clients)
+        on, off = mean(spent[True]), mean(spent[False])
+        spread = stdev(spent[False]) / off
+        print(f"{clients} clients: {ms(on)} logged, {ms(off)} not ({on / off - 1:+.1%}; SD {spread:.1%})")
+
     def once_each(self, clients, seconds):
         chance, started = random.Random(0), time.perf_counter()
 
@@ -101,7 +117,9 @@ class Bench:
 
     def transcribing(self, recording):
         with (
-            httpx.Client(base_url=self.url, trust_env=False, timeout=60) as client,
+            httpx.Client(
+                base_url=self.url, headers={"Authorization": f"Bearer {OWNER}"}, trust_env=False, timeout=60
+            ) as client,
             recording.open("rb") as file,
         ):
             client.post("/api/uploads", files={"files": file}).raise_for_status()
@@ -121,21 +139,27 @@ class Bench:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("course", type=Path)
-    parser.add_argument("recording", type=Path)
-    parser.add_argument("--seconds", type=int, default=60, help="of each of the two long measurements")
+    parser.add_argument("recording", type=Path, nargs="?")
+    parser.add_argument("--only-log", action="store_true", help="measure only what the question log costs")
+    parser.add_argument("--seconds", type=int, default=60, help="of each long measurements")
     options = parser.parse_args()
 
     rows = (options.course / "questions.jsonl").read_bytes().splitlines()
     questions = [json.loads(row)["question"] for row in random.Random(0).sample(rows, QUESTIONS)]
     with TemporaryDirectory() as folder, Library(folder) as library:
         library.add(options.course / "documents")
-        with serving(folder) as server:
+        library.publish(library.sources())
+        with serving(folder, QUOTH_TOKEN=OWNER, QUOTH_CLASS_TOKEN=CLASS) as server:
             bench = Bench(library, server, questions)
             bench.alone()
+            bench.log_cost(32, options.seconds)
+            if options.only_log:
+                return
             bench.crowd(32, options.seconds)
             bench.once_each(200 * options.seconds // 60, options.seconds)
             bench.crowd(100, 4)
-            bench.transcribing(options.recording)
+            if options.recording:
+                bench.transcribing(options.recording)
 
 
 if __name__ == "__main__":

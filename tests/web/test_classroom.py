@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from browsing import PHONE, assert_accessible
 from commands import quoth_json
 from playwright.sync_api import expect
 
@@ -19,6 +20,8 @@ def empty_log(owner):
 def test_the_owner_alone_sees_what_the_class_asked(owner, student, served_library):
     for question in ("What is aliasing?", "what is aliasing", "explain aliasing", PARKING):
         student.ask(question)
+    student.ask("Who won the world cup?", folders=["course/week2"])
+    student.ask(PARKING, logged=False)
     owner.ask("Does the owner's own question count?")
     asked = owner.get("/api/questions").json()
     assert [(group["count"], group["uncovered"]) for group in asked["groups"]] == [(1, 1), (3, 0)]
@@ -45,17 +48,26 @@ def test_with_the_log_off_nothing_is_kept_and_students_are_not_told_otherwise(ow
 
 def test_an_unhelpful_answer_is_answered_once_on_the_page(page, address, student):
     page.goto(f"{address}/#token=class-token&ask=What is aliasing?")
+    page.wait_for_selector(".unhelpful")
+    page.reload()
+    page.wait_for_selector(".unhelpful")
+    assert_accessible(page)
     page.get_by_role("button", name="This did not help").click()
     page.get_by_text("Thank you. Your lecturer").wait_for()
     page.context.clear_cookies()
 
     page.goto("about:blank")
     page.goto(f"{address}/#token=owner-token&view=questions")
-    expect(page.locator("#groups")).to_contain_text("1 unhelpful")
+    expect(page.locator("#groups")).to_contain_text("Asked once 1 unhelpful")
+    page.set_viewport_size(PHONE)
+    expect(page.get_by_role("button", name="Questions", exact=True)).to_be_in_viewport(ratio=0.99)
     page.get_by_role("button", name="Answer “What is aliasing?”").click()
     page.get_by_role("dialog").get_by_label("Your answer").fill("See <b>chapter</b> two.")
+    assert_accessible(page)
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#groups")).to_contain_text("you have answered it")
+    assert_accessible(page)
+    page.set_viewport_size({"width": 1280, "height": 720})
     assert student.ask("whats aliasing")["answers"][0]["text"] == "See <b>chapter</b> two."
     page.get_by_role("button", name="Ask", exact=True).click()
     page.locator("#question").fill("explain aliasing")
@@ -66,6 +78,7 @@ def test_an_unhelpful_answer_is_answered_once_on_the_page(page, address, student
     page.get_by_role("button", name="Edit", exact=True).click()
     page.get_by_role("button", name="Or choose a moment").click()
     page.locator("#transcript .words").first.wait_for()
+    assert_accessible(page)
     page.get_by_role("button", name="Answer with this passage").click()
     expect(page.locator("#own-answers")).to_contain_text("From Sampling")
     chosen = student.ask("whats aliasing")["answers"][0]

@@ -47,6 +47,8 @@ class Question(Scoped):
     language: str | None = Field(None, max_length=32, examples=["en"])
     after: list[Words] = Field([], max_length=MAX_EARLIER_QUESTIONS)
     """The earlier questions that this one follows, oldest first."""
+    logged: bool = True
+    """False keeps it out of the class's questions, as when a page brings an answer up to date."""
 
 
 class Search(Scoped):

@@ -43,7 +43,8 @@ async def ask(asked: schemas.Question, visit: Visitor) -> dict[str, Any]:
         for each, described in zip(reply.answers, visit.with_links(body["answers"]), strict=True):
             if isinstance(each, Quote) and each.start is None and (blocks := _blocks(visit.view, each)):
                 described["blocks"] = blocks
-        if not visit.grant.manages:
+        # What is not in one week may well be in the course, so the lecturer is not told that it is uncovered.
+        if asked.logged and not visit.grant.manages and (reply.answered or not visit.within(asked)):
             body["receipt"] = visit.site.log.note(reply, visit.grant.folder)
         return body
 

@@ -8,12 +8,13 @@ import { listen } from "./microphone.js";
 import { sayTakenBack, statusLine } from "./notices.js";
 import { isPlaying, pause } from "./player.js";
 import { likelyOf, showFound, showReply } from "./results.js";
-import { go, keysOf, NO_MOMENT, note, onRoute, route } from "./route.js";
+import { go, keysOf, NO_MOMENT, note, onRoute, route, tab } from "./route.js";
 import { scope, scopeKeys, setScope } from "./scope.js";
 import { isBesideAnswers, markAnswers } from "./viewer.js";
 
 const MOMENTS = 100; // In a page.
 const EARLIER = 4; // Questions that a follow-up may go on from.
+const RECEIPTS = 20;
 const SLOW_MS = 6000;
 const LOADING = "Still working. The first spoken question has to fetch or load the speech model…";
 const PHRASE = /^["“„«][^"“”„«»]+["”“»]$/;
@@ -53,9 +54,15 @@ async function look(keys, signal, before = null, tries = 2) {
   const options = { signal, onBusy: () => say("Many people are asking. Yours will be sent again…", "waiting") };
   // The student's own clock decides what "today" is.
   const now = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  // Reloading, going Back and catching up must not count as asking again.
+  const isThis = ([question, after]) => question === ask && (!after || after === keys.after);
+  const receipt = tab.receipts?.find(isThis)?.[2];
+  const logged = !receipt && !tab.isPreview;
   const found = ask
-    ? await call("POST", "ask", { json: { question: ask, after: earlierOf(keys), now, ...scope() }, ...options })
+    ? await call("POST", "ask", { json: { question: ask, after: earlierOf(keys), now, logged, ...scope() }, ...options })
     : await call("POST", "search", { json: { words: find, first: itemsOf(before).length, limit: MOMENTS, ...scope() }, ...options });
+  if (found.receipt) tab.receipts = [[ask, found.carried && keys.after, found.receipt], ...(tab.receipts ?? [])].slice(0, RECEIPTS);
+  found.receipt ??= receipt;
   const isKnown = () => itemsOf(found).flatMap(sourceIdsOf).every((id) => !id || sourceWith(id));
   if (!isKnown()) await refreshSources();
   signal.throwIfAborted();
@@ -65,10 +72,8 @@ async function look(keys, signal, before = null, tries = 2) {
   const moments = (ask ? likelyOf(result) : result.moments).filter((each) => each.source_id);
   markAnswers(moments);
   // A new subject ends the thread, and a link to it does not tell what was asked before.
-  if (!result.carried) {
-    note({ after: null });
-    shown = wantedBy(route());
-  }
+  note(result.carried ? {} : { after: null });
+  shown = wantedBy(route());
   if (!result.answered) return;
   if (!result.carried) rememberQuestion(ask);
   if (moments.length && isBesideAnswers() && !route().source && !byId("taken-back").textContent) {

@@ -73,7 +73,7 @@ async function signOut() {
   try {
     await call("DELETE", "session");
     if (!tab.isPreview) for (const name of [course.recentKey, "watched"]) remember(name, null);
-    Object.assign(tab, { key: null, isPreview: false });
+    Object.assign(tab, { key: null, isPreview: false, receipts: null });
     history.replaceState(null, "", location.pathname);
     location.reload();
   } catch (error) {
