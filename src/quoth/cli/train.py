@@ -8,7 +8,7 @@ import typer
 
 from quoth.cli.terminal import count, say, tell
 from quoth.lectures.matchlstm import require_torch
-from quoth.lectures.matchlstm.settings import Epoch, Length, Settings
+from quoth.lectures.matchlstm.settings import ADAPTING_EPOCHS, PRETRAINED, Epoch, Length, Settings
 
 if TYPE_CHECKING:
     from quoth.evaluation.courses import LabelledFolder
@@ -23,20 +23,29 @@ def reader(
         list[Path], typer.Argument(metavar="DIR...", help="Each with documents/ and questions.jsonl.")
     ],
     output: Annotated[Path, typer.Option(metavar="MODEL", help="The safetensors file to write.")],
-    epochs: EpochsOption = PAPER.epochs,
+    epochs: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="By default 30, or 2 to adapt Quoth's own reader.")
+    ] = None,
     passages: Annotated[Length, typer.Option(help="Of about 80, 200 or 650 words.")] = PAPER.length,
     batch: Annotated[int, typer.Option(metavar="N", min=1, max=256, help="Pairs a step.")] = PAPER.batch,
     hidden: Annotated[int, typer.Option(metavar="N", min=4, max=1024, help="Units an LSTM.")] = PAPER.hidden,
     seed: SeedOption = PAPER.seed,
     start_from: Annotated[Path | None, typer.Option(metavar="MODEL", help="Adapt a trained reader.")] = None,
+    from_scratch: Annotated[
+        bool, typer.Option("--from-scratch", help="As the paper does, and not from Quoth's own reader.")
+    ] = False,
 ) -> None:
     """Train a MatchLSTM reader for `ask --reader`. Run it again to resume, or with more epochs."""
     labelled = read_folders(folders)
     require_torch()
     from quoth.lectures.matchlstm.training import Training
 
-    settings = Settings(passages, epochs, batch, hidden, seed, start_from)
-    training = Training([folder.course for folder in labelled], output, settings)
+    courses = [folder.course for folder in labelled]
+    fits_pretrained = hidden == PAPER.hidden and all(course.language == "en" for course in courses)
+    if fits_pretrained and not start_from and not from_scratch:
+        start_from, epochs = PRETRAINED, epochs or ADAPTING_EPOCHS
+    settings = Settings(passages, epochs or PAPER.epochs, batch, hidden, seed, start_from)
+    training = Training(courses, output, settings)
     if training.epochs:
         tell(f"{count(len(training.epochs), 'epoch')} done already")
     for epoch in training.run():

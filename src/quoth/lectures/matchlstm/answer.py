@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from quoth.errors import ModelError
-from quoth.lectures.matchlstm import require_torch
+from quoth.lectures.matchlstm import quoting, require_torch
 from quoth.lectures.model_sets import ENGLISH, ModelSet
 from quoth.lectures.read.choosing import Chosen
 from quoth.lectures.read.windows import Window
@@ -18,14 +18,16 @@ if TYPE_CHECKING:
 def read_with(
     path: Path, question: str, windows: Sequence[Window], model_set: ModelSet
 ) -> tuple[bool, list[Chosen]]:
-    """Whether any window answers the question, and each one's answer, the most relevant first."""
+    """Whether any window answers the question, and each one's answer, the likeliest first."""
     if not path.is_file():
         raise ModelError(f"There is no reader {path}. `quoth train reader` makes one.")
     reader = _load(path, path.stat().st_mtime_ns)
     if reader.vectors.model_set is ENGLISH and model_set is not ENGLISH:
         raise ModelError(f"{path} reads only English. Limit the question to English sources with --in.")
-    covered, readings = reader.answer(question, windows)
-    return covered, [Chosen(r.answer.source_id, r.answer.words, round(r.confidence, 3)) for r in readings]
+    found = quoting.candidates(windows, reader.point([(question, window) for window in windows]))
+    found = quoting.apart(sorted(found, key=lambda each: -each.confidence))
+    covered = any(each.confidence >= quoting.calibration()["limits"]["covered"] for each in found)
+    return covered, [Chosen(each.source_id, each.words, round(each.confidence, 3)) for each in found]
 
 
 @lru_cache(1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import tanh
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +13,7 @@ from quoth.errors import ModelError
 from quoth.lectures.matchlstm import saving
 from quoth.lectures.matchlstm.course import Reading, Stretch
 from quoth.lectures.matchlstm.network import MatchLSTM, Output, Padded
+from quoth.lectures.matchlstm.quoting import Pointed
 from quoth.lectures.matchlstm.vectors import WordVectors
 from quoth.lectures.model_sets import MODEL_SETS
 from quoth.lectures.read import spans
@@ -19,8 +21,6 @@ from quoth.lectures.read.windows import Window
 from quoth.types.arrays import Floats
 
 READ_AT_ONCE = 32
-RELEVANT = 0.5
-"""The theta from which the scorer takes a passage to hold the answer."""
 SAME_ANSWER_F1 = 0.3
 """A span that overlaps the likeliest by this much counts towards its confidence."""
 
@@ -48,31 +48,31 @@ class Reader:
         return output
 
     @torch.inference_mode()
-    def read(self, pairs: Sequence[tuple[str, Window]]) -> list[Reading]:
-        """For each question and passage, the likeliest answer in that passage."""
+    def point(self, pairs: Sequence[tuple[str, Window]]) -> list[Pointed]:
+        """The network's outputs for each question and passage."""
         order = sorted(range(len(pairs)), key=lambda row: len(pairs[row][1].words))
-        readings = {}
+        pointed = {}
         for first in range(0, len(order), READ_AT_ONCE):
             rows = order[first : first + READ_AT_ONCE]
             output = self.run([pairs[row] for row in rows])
-            thetas = output.relevance.sigmoid().tolist()
-            for row, boundaries, theta in zip(rows, output.boundaries.exp().numpy(), thetas, strict=True):
-                passage = pairs[row][1]
-                start, end, share = likeliest_span(boundaries[:, : len(passage.words)])
-                readings[row] = Reading(
-                    Stretch(passage.source_id, passage.words[start:end]), theta, theta * share
-                )
-        return [readings[row] for row in range(len(pairs))]
+            logits = output.relevance.tolist()
+            for row, boundaries, logit in zip(rows, output.boundaries.exp().numpy(), logits, strict=True):
+                pointed[row] = Pointed(boundaries[:, : len(pairs[row][1].words)], logit)
+        return [pointed[row] for row in range(len(pairs))]
+
+    def read(self, pairs: Sequence[tuple[str, Window]]) -> list[Reading]:
+        """For each question and passage, the likeliest answer in that passage, as the paper takes it."""
+        readings = []
+        for (_, passage), (boundaries, logit) in zip(pairs, self.point(pairs), strict=True):
+            (start, end, share), theta = likeliest_span(boundaries), (1 + tanh(logit / 2)) / 2
+            readings.append(
+                Reading(Stretch(passage.source_id, passage.words[start:end]), theta, theta * share)
+            )
+        return readings
 
     def select(self, question: str, passages: Sequence[Window]) -> Reading:
         """The answer in the passage with the highest theta."""
-        return self.answer(question, passages)[1][0]
-
-    def answer(self, question: str, passages: Sequence[Window]) -> tuple[bool, list[Reading]]:
-        """Whether any passage answers the question, and each one's answer, the most relevant first."""
-        readings = self.read([(question, passage) for passage in passages])
-        readings.sort(key=lambda reading: -reading.relevance)
-        return any(reading.relevance >= RELEVANT for reading in readings), readings
+        return max(self.read([(question, passage) for passage in passages]), key=lambda r: r.relevance)
 
 
 def likeliest_span(boundaries: Floats) -> tuple[int, int, float]:

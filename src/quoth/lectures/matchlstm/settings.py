@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+PRETRAINED = Path(__file__).with_name("english.safetensors")
+"""A reader trained on many courses. A few hundred questions adapt it, where they could not train one."""
+ADAPTING_EPOCHS = 2
+"""With more, it learns a few hundred questions by heart."""
+
 
 class Length(StrEnum):
     SHORT = "short"
