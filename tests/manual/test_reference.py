@@ -36,7 +36,9 @@ def test_the_environment_variables():
     assert set(re.findall(r"QUOTH_\w+", code)) == set(re.findall(r"QUOTH_\w+", manual("commands.md")))
 
 
-@pytest.mark.parametrize("name", [name for name in vars(Library) if name[0] != "_"])
+@pytest.mark.parametrize(
+    "name", [name for name, each in vars(Library).items() if name[0] != "_" and callable(each)]
+)
 def test_a_method_of_the_library_and_its_parameters(name):
     shown = next(code for code in inline_code("docs/python.md") if code.startswith(f"{name}("))
     parameters = [each for each in inspect.signature(getattr(Library, name)).parameters if each != "self"]

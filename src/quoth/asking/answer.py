@@ -46,12 +46,12 @@ class Asker:
     def _from_the_course(
         self, request: Request, after: Sequence[str], now: datetime, corpus: Corpus
     ) -> Reply:
-        question, quotable = request.question, corpus.quotable()
+        question, quotable = request.question, corpus.with_words()
         carried = follow_ups.carried_over(question, after)
         rows = None
         if sheets := corpus.tables():
             rows = self._tables.answer(question, now=now, language=request.language, sources=sheets)
-        if topics := overview.answer(self._store, question, corpus.with_words()):
+        if topics := overview.answer(self._store, question, quotable):
             answers: tuple[Quote | TableAnswer, ...] = tuple(topics)
             if rows and rows.confidence >= SURE:
                 answers = (rows, *answers)

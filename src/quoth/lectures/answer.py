@@ -50,7 +50,7 @@ class Lectures:
         question, mentioned = scope.mentioned(request.question, self._names(corpus))
         asked = replace(request, question=question)
         # Apart, or a slide and the speech that goes with it would share one confidence.
-        slides, speech = (corpus.among(mentioned) if mentioned else corpus).by_slides()
+        slides, speech = (corpus.among(mentioned) if mentioned else corpus).quotable().by_slides()
         found = self._in_any_language(asked, speech)
         if slides:
             shown = self._in_any_language(asked, slides)
