@@ -1,7 +1,7 @@
 """Have Piper voices say a set's questions in turn, and write the set again with `audio` and `speaker`.
 
 python benchmarks/tables_spoken.py SET/questions.jsonl FOLDER VOICE.onnx...
-python benchmarks/tables.py SET --questions FOLDER/questions.jsonl
+quoth eval tables SET --questions FOLDER/questions.jsonl
 quoth eval speech FOLDER/questions.jsonl --vocabulary SET/tables
 """
 

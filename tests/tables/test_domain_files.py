@@ -57,6 +57,18 @@ def test_patterns_columns_and_operators_can_be_written(shelf):
     assert [shelf.ask(question) for question in questions] == list(questions.values())
 
 
+@pytest.mark.parametrize("end", ["\r", "\r\n"])
+def test_any_line_ends_are_read_alike(shelf, end):
+    shelf.write("tests.csv", TESTS)
+    path, text = shelf.folder / "d.toml", '# Tests\nreplace = false\n[relations."op:count"]\nen = ["tally"]\n'
+    path.write_bytes(text.replace("\n", end).encode())
+    assert is_domain_file(path)
+    shelf.add(path)
+    assert shelf.ask("tally tests") == {3}
+    with pytest.raises(SourceError, match="line 5: unknown key 'fr'"):
+        parse_domain("d.toml", f"{text}fr = []".replace("\n", end))
+
+
 def test_the_papers_engine_answers_too(shelf):
     shelf.write("tests.csv", TESTS)
     shelf.write("d.toml", 'engine = "edit-distance"\n[relations."ask:tests.Marker"]\nen = ["who frets"]')

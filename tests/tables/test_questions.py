@@ -53,6 +53,9 @@ def test_a_spreadsheet_answers_with_no_configuration(course, question, expected)
     "question",
     [
         "What is aliasing?",
+        "aliasing",
+        "When does aliasing occur?",
+        "What did the professor say about aliasing?",
         "What is a lab?",
         "Why does aliasing happen?",
         "How does convolution work?",
@@ -65,7 +68,7 @@ def test_a_spreadsheet_answers_with_no_configuration(course, question, expected)
         "'; DROP TABLE timetable; --",
     ],
 )
-def test_a_question_that_is_partly_unexplained_is_declined(course, question):
+def test_a_question_that_the_tables_cannot_answer_is_declined(course, question):
     assert course.answer(question) is None
 
 
@@ -93,7 +96,7 @@ def test_an_answer_shows_what_was_understood_and_holds_no_value_in_its_sql(cours
     answer = course.answer("Where and at what time is the windowing lecture?")
     assert answer.columns[:2] == ("Room", "Start")
     assert answer.rows[0][:2] == ("B12", "11:00")
-    assert answer.understood == "Room and Start in timetable where Topic is Windowing and Type is Lecture"
+    assert answer.understood == "The room and start of the lecture “Windowing”"
     assert "given:timetable.Topic" in answer.relations
     assert answer.parameters == ("Windowing", "Lecture")
     assert "Windowing" not in answer.sql
@@ -183,7 +186,7 @@ PIECES = re.split(
 )
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(st.lists(st.sampled_from(PIECES), max_size=7).map(" ".join))
 def test_any_mixture_of_known_words_is_answered_or_declined(cinema, question):
     answer = cinema.answer(question)

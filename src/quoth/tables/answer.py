@@ -1,7 +1,7 @@
 """Answering from one set of sheets and domain files."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from datetime import datetime
 
 from quoth.formats.sheets.spellings import whole_if_possible
@@ -15,41 +15,56 @@ from quoth.tables.domain.file import parse_domain
 from quoth.tables.engines.alignment import AlignmentEngine
 from quoth.tables.engines.edit_distance import EditDistanceEngine
 from quoth.tables.engines.relations import Engine, Relation
-from quoth.tables.parse.credibility import is_credible
-from quoth.tables.parse.guesses import guess
-from quoth.tables.parse.interpret import interpretations
-from quoth.tables.plan import Plan
+from quoth.tables.query import Query
+from quoth.tables.rank.clues import Clues, weighted
+from quoth.tables.rank.model import choose, shipped_model
+from quoth.tables.rank.search import Candidate, Search
 from quoth.tables.schema.entries import listed_entries
-from quoth.tables.schema.model import Kind
+from quoth.tables.schema.model import Field, Kind
 from quoth.tables.schema.profiling import build_schema
 from quoth.tables.schema.values import ValueIndex
-from quoth.tables.sql import compose, describe, relations
+from quoth.tables.sql import Statement
+from quoth.tables.tag.guesses import guesses
 from quoth.tables.tag.lexicon import Sense, lexicon
-from quoth.tables.tag.mentions import Operator
 from quoth.tables.tag.tagger import Tagger, pattern_words
 from quoth.tables.tag.words import Phrases, phrase, root
-from quoth.types.answer import TableAnswer
+from quoth.tables.wording import relations, understood, yearless
+from quoth.types.answer import SURE, TableAnswer
 from quoth.types.sheet import Cell
 
 MAX_ROWS = 1_000
 MAX_QUESTION_WORDS = 60
 """Nobody asks a table at greater length."""
+MAX_EARLIER = 3
+"""Of the questions that a follow-up comes after, those that still bear on it."""
+MAX_RUN, MAX_RUN_ON_LONG_TABLES, MAX_SHORT_ROWS = 16, 3, 50_000
+"""How many of the best queries are run, to see what they give."""
+MAX_SCORE_GAP = 7.0
+"""A query that is further behind the best than this cannot catch up by its result."""
+MAX_COMPARED_ROWS = 50
+MAX_CONTEXT_COLUMNS, MAX_WHOLE_ROW_COLUMNS = 3, 8
 VALUES_IN_TEXT = 12
 LANGUAGE_MARGIN = 2
 """In known words. An English title can outvote the Italian question round it by about this much."""
-GUESS_COST = 3
-"""More than a word can earn, so that the language in which none needs guessing at wins."""
-NEAR_TIE, MAX_RIVALS = 0.04, 3
-"""Readings whose scores are this close are all run, up to so many."""
-CERTAIN, AMBIGUOUS, GUESSED = 0.95, 0.75, 0.7
-"""Confidences. The last two are shown as "possibly"."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """The likeliest query for a question."""
+
+    query: Query
+    confidence: float
+    wants_whole_rows: bool
 
 
 class Answerer:
+    """Questions to rows: tag, enumerate queries, rank them, and judge the best."""
+
     def __init__(
         self, store: TableStore, sheets: Sequence[StoredSheet], domains: Sequence[StoredDomain]
     ) -> None:
-        self._store = store
+        self._store, self._sources = store, {sheet.id: sheet.source_id for sheet in sheets}
+        self.model = shipped_model()
         self.schema = build_schema(sheets, store)
         views = [
             View(t.name, [c.name for c in t.fields if not c.expression], t.sheets) for t in self.schema.tables
@@ -61,51 +76,76 @@ class Answerer:
         self._weights = next((stored.weights for stored in reversed(domains) if stored.weights), None)
         self._taggers: dict[str, Tagger] = {}
 
-    def answer(self, question: str, now: datetime, language: str | None) -> TableAnswer | None:
-        plans = self._best_plans(question, now, language)
-        return self._answered(plans) if plans else None
+    def answer(
+        self, question: str, now: datetime, language: str | None, after: Sequence[str] = ()
+    ) -> TableAnswer | None:
+        """The rows, unless they are unlikely to be what was wanted. `after` has earlier questions."""
+        reading = self.read(question, now, language, after)
+        return self._run(reading) if reading and reading.confidence >= self.model.min_confidence else None
 
-    def expects(self, heard: str, language: str) -> Expected | None:
-        def has_plan(question: str) -> bool:
-            plans = self._best_plans(question, datetime.now(), language, may_guess=False)
-            return bool(plans) and not plans[0].is_guess
+    def read(
+        self, question: str, now: datetime, language: str | None, after: Sequence[str] = ()
+    ) -> Reading | None:
+        """The likeliest reading in any language, however unlikely."""
+        earlier = self.read(after[-1], now, language, after[-MAX_EARLIER:-1]) if after else None
+        best = None
+        for tried, other in enumerate(languages_of(question, language)):
+            clues = self.clues(question, now, other, may_guess=not tried)
+            if candidates := self.candidates(clues, earlier.query if earlier else None):
+                scores, results = [c.score for c in candidates], [c.result for c in candidates]
+                declining = weighted(clues.declining(), self.model.ranker)
+                at, lead = choose(scores, results, declining, clues.setting)
+                features = candidates[at].features
+                confidence = self.model.confidence(features | lead)
+                if "meaning" in features:  # Rows that share no word with the question are never sure.
+                    confidence = min(confidence, SURE - 0.01)
+                if earlier and "ask again" in features:  # It is for the tables only if that one was.
+                    confidence = min(confidence, earlier.confidence)
+                if not best or confidence > best.confidence:
+                    query = candidates[at].query
+                    is_shown = clues.operators("details") and any(c.is_label for c in query.selection.columns)
+                    best = Reading(query, confidence, bool(is_shown) or "meaning" in features)
+            if best and best.confidence >= SURE:
+                break
+        return best
 
-        return None if has_plan(heard) else Expected(heard, self.tagger(language), has_plan)
-
-    def _best_plans(
-        self, question: str, now: datetime, language: str | None, *, may_guess: bool = True
-    ) -> list[Plan]:
-        candidates = languages_of(question, language)
-        readings = (
-            self._plans(question, now, other, may_guess=may_guess and other == candidates[0])
-            for other in candidates
-        )
-        return max(filter(None, readings), key=lambda found: found[0].score, default=[])
-
-    def _plans(self, question: str, now: datetime, language: str, *, may_guess: bool) -> list[Plan]:
+    def clues(self, question: str, now: datetime, language: str, *, may_guess: bool = True) -> Clues:
+        """The question with everything that its words may be."""
         tagger = self.tagger(language)
         tagged = tagger.tag(tagger.words(question), now.date())
-        if any(all(isinstance(m, Operator) and m.name == "explain" for m in slot) for slot in tagged.slots):
+        tagged.mentions += guesses(tagged, tagger) if may_guess else ()
+        return Clues(tagged, self.schema, now)
+
+    def candidates(
+        self, clues: Clues, earlier: Query | None, most: int = MAX_RUN, gap: float = MAX_SCORE_GAP
+    ) -> list[Candidate]:
+        """The `most` likely queries within `gap` of the best, each run and scored with its result."""
+        if not clues.words:
             return []
-        if not is_credible(tagged):
-            return []
-        if tagged.unexplained:
-            guessed = guess(tagged, tagger) if may_guess else None
-            if guessed is None:
-                return []
-            tagged.slots = sorted(tagged.slots + guessed, key=lambda slot: slot[0].start)
-        plans = interpretations(tagged, tagger, now)
-        if tagged.unexplained:  # A guess must not end in a whole table.
-            plans = [plan for plan in plans if plan.conditions or plan.aggregate]
-        for plan in plans:
-            plan.score -= GUESS_COST * len(tagged.unexplained)
-            plan.is_guess |= bool(tagged.unexplained)
-        return plans
+        search = Search(clues, self.model.ranker, earlier)
+        found = search.candidates()
+        if any(table.row_count > MAX_SHORT_ROWS for table in clues.tables):
+            most, gap = MAX_RUN_ON_LONG_TABLES, gap / 2
+        found = [candidate for candidate in found[:most] if candidate.score > found[0].score - gap]
+        for candidate in found:
+            search.observe(candidate, self._rows(Statement(candidate.query), MAX_COMPARED_ROWS))
+        return found
+
+    def expects(self, heard: str, language: str) -> Expected | None:
+        """What to listen for again, unless the tables are already sure of what was heard."""
+
+        def is_sure(question: str) -> bool:
+            reading = self.read(question, datetime.now(), language)
+            return reading is not None and reading.confidence >= SURE
+
+        return None if is_sure(heard) else Expected(heard, self.tagger(language), is_sure)
 
     def relations(self, language: str) -> list[Relation]:
+        """Those derived from the tables, with what the domain files add."""
         return self.binding.relations(draft(self.schema, lexicon(language)), language)
 
     def tagger(self, language: str) -> Tagger:
+        """The tagger for a language, built at first use."""
         if language not in self._taggers:
             self._taggers[language] = self._new_tagger(language)
         return self._taggers[language]
@@ -152,35 +192,57 @@ class Answerer:
             learnt = Learnt.from_bytes(self._weights)
         return AlignmentEngine(entailed, lexicon(language), glosses, learnt)
 
-    def _answered(self, plans: Sequence[Plan]) -> TableAnswer:
-        """Of readings that are about as good, the first that has rows."""
-        rivals = {describe(plan): plan for plan in reversed(plans) if plan.score > plans[0].score - NEAR_TIE}
-        answers = [self._run(plan) for plan in sorted(rivals.values(), key=plans.index)[:MAX_RIVALS]]
-        found = [answer for answer in answers if answer.rows] or answers
-        is_ambiguous = len({frozenset(row[0] for row in answer.rows) for answer in found}) > 1
-        return replace(found[0], confidence=min(found[0].confidence, AMBIGUOUS)) if is_ambiguous else found[0]
+    def _rows(self, statement: Statement, limit: int) -> list[tuple[Cell, ...]]:
+        rows = self.reader.rows(statement.sql, statement.parameters, limit)
+        return [
+            tuple(_tidy(cell, at in statement.yearless) for at, cell in enumerate(row))
+            for row in (rows if rows != [(None,)] else ())
+        ]
 
-    def _run(self, plan: Plan) -> TableAnswer:
-        query = compose(plan)
-        rows = self.reader.rows(query.sql, query.parameters, MAX_ROWS + 1)
-        if len(rows) > MAX_ROWS and plan.joins:  # The context may be what made them many.
-            query = compose(plan, with_context=False)
-            rows = self.reader.rows(query.sql, query.parameters, MAX_ROWS + 1)
-        if plan.aggregate and rows == [(None,)]:
-            rows = []
-        tidy = tuple(tuple(map(_tidy, row)) for row in rows[:MAX_ROWS])
-        width = len(query.columns) if plan.aggregate else len(plan.asked)
+    def _run(self, reading: Reading) -> TableAnswer:
+        query, asked = reading.query, reading.query.selection.columns
+        # A row's name says little where it was all that the question gave.
+        is_whole = bool(asked) and (asked[0] in query.pinned or reading.wants_whole_rows)
+        statement = Statement(query, _context(query, is_whole=is_whole))
+        rows = self._rows(statement, MAX_ROWS + 1)
+        if len(rows) > MAX_ROWS and query.joins:  # The context may be what made them many.
+            statement = Statement(query)
+            rows = self._rows(statement, MAX_ROWS + 1)
+        width = len(statement.columns) if query.selection.aggregate or is_whole else len(asked)
         return TableAnswer(
-            text=_text([row[:width] for row in tidy], len(rows) > MAX_ROWS),
-            columns=query.columns,
-            rows=tidy,
-            relations=relations(plan),
-            understood=describe(plan),
-            sql=query.sql,
-            parameters=query.parameters,
-            confidence=GUESSED if plan.is_guess else CERTAIN,
+            text=_text([row[:width] for row in rows[:MAX_ROWS]], len(rows) > MAX_ROWS),
+            columns=statement.columns,
+            rows=tuple(rows[:MAX_ROWS]),
+            relations=relations(query),
+            understood=understood(query),
+            sql=statement.sql,
+            parameters=statement.parameters,
+            confidence=round(reading.confidence, 3),
             truncated=len(rows) > MAX_ROWS,
+            source_ids=tuple(sorted({self._sources[sheet] for t in query.tables for sheet in t.sheets})),
         )
+
+
+def _context(query: Query, *, is_whole: bool) -> list[Field]:
+    """What tells the rows apart: their names, the cells that were compared, and when they are."""
+    home, order = query.selection.table, query.order
+    if not is_whole and (
+        not (query.conditions or order) or any(c.negated for c in query.conditions if query.joins)
+    ):
+        return []
+    tested = [*(c.column for c in query.conditions), *(order.keys if order else ())]
+    timed = [
+        column.table
+        for column in (*query.selection.columns, *tested)
+        if column.kind in (Kind.DATE, Kind.TIME, Kind.WEEKDAY)
+    ]
+    moments = [c for table in timed or [home] * is_whole for c in (table.when, *table.of_kind(Kind.TIME)[:1])]
+    rest = [c for c in home.fields if c.kind is not Kind.KEY and not c.expression] * is_whole
+    wanted = dict.fromkeys([home.label, *tested, *moments, *rest, *(table.label for table in query.tables)])
+    # A row that was named in part, or by meaning, is shown by its own name.
+    known = {None, *query.selection.columns, *(c for c in query.pinned if not (is_whole and c.is_label))}
+    shown = [c for c in wanted if c and c not in known and c in c.table.fields]
+    return shown[: MAX_WHOLE_ROW_COLUMNS if is_whole else MAX_CONTEXT_COLUMNS]
 
 
 def languages_of(question: str, language: str | None) -> list[str]:
@@ -193,19 +255,19 @@ def languages_of(question: str, language: str | None) -> list[str]:
     hits = {other: sum(lexicon(other).familiarity(word) for word in words) for other in LANGUAGES}
     best = max(hits.values())
     ranked = sorted(LANGUAGES, key=lambda other: -hits[other])
-    return [other for other in ranked if hits[other] >= max(best - LANGUAGE_MARGIN, best / 2)]
+    return ranked[: 1 + (hits[ranked[1]] >= max(best - LANGUAGE_MARGIN, best / 2, 1))]
 
 
-def _tidy(cell: Cell | bytes) -> Cell:
+def _tidy(cell: Cell | bytes, is_yearless: bool) -> Cell:
+    if is_yearless and str(cell)[:4].isdecimal() and str(cell)[4:5] == "-":
+        return yearless(str(cell)[:10]) + str(cell)[10:]
     if isinstance(cell, bytes):
         return cell.hex()
     return whole_if_possible(cell) if isinstance(cell, float) else cell
 
 
 def _text(rows: Sequence[tuple[Cell, ...]], is_truncated: bool) -> str:
-    said = list(
-        dict.fromkeys(", ".join("(empty)" if cell is None else str(cell) for cell in row) for row in rows)
-    )
+    said = list(dict.fromkeys(", ".join(str(cell) for cell in row if cell is not None) for row in rows))
     if not said:
         return "Nothing in the tables matches."
     more = len(said) - VALUES_IN_TEXT

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 
 from quoth.tables.schema.model import Field, Kind
-from quoth.tables.tag.mentions import RelationMention, Value
+from quoth.tables.tag.mentions import NamedCells, Value
 from quoth.tables.tag.tagger import Tagger
 from quoth.tables.tag.words import digits, root
 
@@ -13,8 +13,8 @@ _WORD_PARTS = frozenset({"t", "don", "doesn", "didn", "isn", "aren", "won", "st"
 
 
 class Expected:
-    def __init__(self, heard: str, tagger: Tagger, has_plan: Callable[[str], bool]) -> None:
-        self._tagger, self._has_plan, lexicon = tagger, has_plan, tagger.lexicon
+    def __init__(self, heard: str, tagger: Tagger, is_sure: Callable[[str], bool]) -> None:
+        self._tagger, self._is_sure, lexicon = tagger, is_sure, tagger.lexicon
         # A long column's values are not listed, so those that were heard must be let through.
         self._heard = {
             word
@@ -45,8 +45,8 @@ class Expected:
         )
 
     def understands(self, question: str) -> bool:
-        """With no guess, with every name that was heard, and with no stray word of some title."""
-        if not self._has_plan(question):
+        """Surely, with every name that was heard, and with no stray word of some title."""
+        if not self._is_sure(question):
             return False
         values = list(self._values(question))
         keeps_names = self._named <= {word for words, _ in values for word in words}
@@ -54,13 +54,17 @@ class Expected:
             _is_name(words, found) or self._heard.issuperset(words) for words, found in values
         )
 
-    def _values(self, question: str) -> Iterator[tuple[list[str], dict[Field, RelationMention]]]:
+    def _values(self, question: str) -> Iterator[tuple[list[str], dict[Field, NamedCells]]]:
         words = self._tagger.words(question)
-        for slot in self._tagger.tag(words, date.today()).slots:
-            for value in (mention for mention in slot if isinstance(mention, Value)):
+        values = [m for m in self._tagger.tag(words, date.today()).mentions if isinstance(m, Value)]
+        for value in values:
+            is_inside = any(o.start <= value.start and value.stop <= o.stop for o in values if o is not value)
+            if not is_inside and not all(
+                w.text in self._tagger.pattern_words for w in words[value.start : value.stop]
+            ):
                 yield [word.text for word in words[value.start : value.stop]], value.found
 
 
-def _is_name(words: list[str], found: dict[Field, RelationMention]) -> bool:
+def _is_name(words: list[str], found: dict[Field, NamedCells]) -> bool:
     """Among all the words of titles, there is one that sounds like anything."""
     return len(words) > 1 or any(one.is_whole or column.kind is Kind.PERSON for column, one in found.items())

@@ -35,7 +35,8 @@ def is_domain_file(path: Path) -> bool:
     """Whether a .toml file is meant for Quoth, as a pyproject.toml is not."""
     try:
         with path.open("rb") as file:
-            return bool(_DOMAIN_KEY.search(file.read(MAX_DOMAIN_BYTES).replace(b"\0", b"")))
+            text = file.read(MAX_DOMAIN_BYTES).replace(b"\0", b"").replace(b"\r", b"\n")
+        return bool(_DOMAIN_KEY.search(text))
     except OSError:
         return False
 
@@ -93,11 +94,15 @@ class Tables:
         now: datetime,
         language: str | None = None,
         sources: Collection[int] | None = None,
+        after: Sequence[str] = (),
     ) -> TableAnswer | None:
-        """None if the question is not for the tables. Only `sources`, if given, have any bearing on it."""
+        """The rows that answer the question, or None if it is probably not for the tables.
+
+        Only `sources`, if given, have any bearing on it. `after` has the earlier questions, oldest first.
+        """
         with self._tables.database.reading():
             answerer = self._answerer_of(sources)
-            return answerer.answer(question, now, language) if answerer else None
+            return answerer.answer(question, now, language, after) if answerer else None
 
     def expects(self, heard: str, language: str, sources: Collection[int] | None = None) -> "Expected | None":
         """What to listen for, if a spoken question may be one for the tables that was misheard."""

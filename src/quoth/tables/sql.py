@@ -1,116 +1,178 @@
-"""A plan as one parameterised SELECT, and in words."""
+"""A query as one parameterised SELECT."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from quoth.store.table_queries import quoted
 from quoth.store.tables import MIN_ROWS_TO_INDEX
-from quoth.tables.plan import Condition, Plan
-from quoth.tables.schema.model import TEMPORAL, Field, Kind, Link, Table
-from quoth.types.sheet import Cell
+from quoth.tables.query import Condition, Order, Query, choices
+from quoth.tables.schema.model import Field, Kind, Link, Table
+from quoth.tables.schema.weekdays import weekdays_in
+from quoth.types.sheet import Cell, CellType
 
-MAX_CONTEXT_COLUMNS = 3
-
-
-@dataclass(frozen=True, slots=True)
-class Query:
-    sql: str
-    parameters: tuple[Cell, ...]
-    columns: tuple[str, ...]
+_PLACEHOLDER = re.compile("\0(\\d+)\0")
+_FUNCTIONS = {"sum": "sum({0})", "average": "avg({0})", "difference": "max({0}) - min({0})"}
 
 
-def compose(plan: Plan, *, with_context: bool = True) -> Query:
-    source, parameters = _source(plan)
-    ranking = plan.ranking
-    order = ""
-    if ranking and ranking.keys:
-        keys = ", ".join(ranking.keys)
-        places = ", ".join(f"{n}{' DESC' * ranking.descending}" for n in range(1, len(ranking.keys) + 1))
-        first = (
-            f"SELECT DISTINCT {keys} {source} ORDER BY {places} LIMIT {ranking.take} OFFSET {ranking.skip}"
-        )
-        source += f" AND ({keys}) IN ({first})"
-        parameters += ranking.parameters * 2 + parameters
-        order = (
-            ""
-            if ranking.parameters
-            else ", ".join(key + " DESC" * ranking.descending for key in ranking.keys)
-        )
-    if plan.aggregate:
-        return _aggregated(plan, source, parameters)
-    if ranking and not ranking.keys:
-        return _most_frequent(plan, source, parameters, descending=ranking.descending)
-    shown = plan.asked + _context(plan) * with_context
-    # Sorting would read every match of a long table, where the first thousand will do.
-    if not order and max(table.row_count for table in _tables(plan)) < MIN_ROWS_TO_INDEX:
-        order = ", ".join(
-            column.sql
-            for column in sorted(shown, key=lambda c: c.kind)
-            if column.kind in (Kind.DATE, Kind.TIME)
-        )
-    sql = f"SELECT DISTINCT {', '.join(column.sql for column in shown)} {source}"
-    sql += f" ORDER BY {order}" if order else ""
-    return Query(
-        sql,
-        (*(p for column in shown for p in column.parameters), *parameters),
-        tuple(column.name for column in shown),
-    )
+class Statement:
+    """`sql` and its `parameters`, which give the `columns`: those asked for, and then the `context`."""
+
+    def __init__(self, query: Query, context: Sequence[Field] = ()) -> None:
+        self._query = query
+        self._bound: list[Cell] = []
+        self.columns: tuple[str, ...] = ()
+        self.yearless: set[int] = set()
+        """The places of the columns whose year is a guess."""
+        # Clauses are repeated, so values are numbered until the text is whole.
+        text = self._select(context)
+        self.parameters = tuple(self._bound[int(number)] for number in _PLACEHOLDER.findall(text))
+        self.sql = _PLACEHOLDER.sub("?", text)
+
+    def _bind(self, *cells: Cell) -> str:
+        self._bound += cells
+        return ", ".join(f"\0{number}\0" for number in range(len(self._bound) - len(cells), len(self._bound)))
+
+    def _select(self, context: Sequence[Field]) -> str:
+        query, order, asked = self._query, self._query.order, self._query.selection.columns
+        source, keys = self._source(), self._keys(order) if order else []
+        if order and keys:
+            places = ", ".join(f"{n + 1}{' DESC' * order.descending}" for n in range(len(keys)))
+            first = f"SELECT DISTINCT {', '.join(keys)} {source} ORDER BY {places} LIMIT {order.take}"
+            source += f" AND ({', '.join(keys)}) IN ({first} OFFSET {order.skip})"
+        plain = (None, query.selection.group) if query.selection.aggregate else (*asked, *context)
+        self.yearless = {at for at, column in enumerate(plain) if column and column.year_assumed}
+        count = f"count(DISTINCT {query.selection.table.position.sql})" if query.joins else "count(*)"
+        if query.selection.aggregate:
+            return self._aggregated(source, count)
+        if order and not keys:
+            self.columns = (asked[0].name, "Count")
+            groups = f"{source} GROUP BY {asked[0].sql}"
+            bound = f"SELECT {count} {groups} ORDER BY 1{' DESC' * order.descending} LIMIT 1"
+            return f"SELECT {asked[0].sql}, {count} {groups} HAVING {count} = ({bound})"
+        shown = (*asked, *context)
+        self.columns = tuple(column.name for column in shown)
+        sorting = [key + " DESC" * order.descending for key in keys] if order else []
+        # Sorting would read every match of a long table, where the first thousand will do.
+        if not sorting and max(table.row_count for table in query.tables) < MIN_ROWS_TO_INDEX:
+            moments = [c for kind in (Kind.DATE, Kind.WEEKDAY, Kind.TIME) for c in shown if c.kind is kind]
+            sorting = self._keys(Order(tuple(moments)))
+        sql = f"SELECT DISTINCT {', '.join(column.sql for column in shown)} {source}"
+        return f"{sql} ORDER BY {', '.join(sorting)}" if sorting else sql
+
+    def _aggregated(self, source: str, count: str) -> str:
+        selection = self._query.selection
+        if selection.aggregate == "count":
+            total = f"count(DISTINCT {selection.columns[0].sql})" if selection.columns else count
+            name = "Count"
+        else:
+            column, aggregate = selection.columns[0], str(selection.aggregate)
+            total = f"round({_FUNCTIONS[aggregate].format(_comparable(column))}, 9)"
+            name = f"{'Total' if aggregate == 'sum' else aggregate.capitalize()} {column.name}"
+        if selection.group:
+            self.columns = (name, selection.group.name)
+            return f"SELECT {total}, {selection.group.sql} {source} GROUP BY 2"
+        self.columns = (name,)
+        return f"SELECT {total} {source}"
+
+    def _keys(self, order: Order) -> list[str]:
+        keys: list[str] = []
+        for column in order.keys:
+            if keys and column.kind is Kind.TIME:  # A row with no time still has its day.
+                keys.append(f"coalesce({column.sql}, '')")
+                continue
+            if column.kind is not Kind.WEEKDAY:
+                # Times such as 3:02.57 tie as numbers, and their text settles it.
+                is_clock = column.is_numeric and column.type is CellType.TEXT and ":" in str(column.values[0])
+                keys += [_comparable(column), *[column.sql] * is_clock]
+                continue
+            today = order.since.weekday() if order.since else 0
+            waits = {c: min(((d - today) % 7 for d in weekdays_in(c)), default=7) for c in column.values}
+            cases = " ".join(f"WHEN {self._bind(cell)} THEN {wait}" for cell, wait in waits.items())
+            keys.append(f"CASE {column.sql} {cases} END")
+            if order.since and order.keys[1:]:  # What is over for today comes round in a week.
+                over = f"{keys[-1]} = 0 AND {order.keys[1].sql} < {self._bind(f'{order.since:%H:%M}')}"
+                keys[-1] = f"CASE WHEN {over} THEN 7 ELSE {keys[-1]} END"
+        return keys
+
+    def _source(self) -> str:
+        """From FROM to the end of WHERE."""
+        query, selection = self._query, self._query.selection
+        steps = _steps(selection.table, query.joins)
+        many = set[Table]()
+        for link, table in steps:
+            if table is link.child.table or link.other(table) in many:
+                many.add(table)
+        tests = [_has_value(column) for column in query.order.keys[:1]] if query.order else []
+        if selection.aggregate in _FUNCTIONS:
+            tests.append(_has_value(selection.columns[0]))
+        elif selection.columns:  # An empty cell answers nothing.
+            tests.append(f"({' OR '.join(f'{column.sql} IS NOT NULL' for column in selection.columns)})")
+        conditions = list(query.conditions)
+        far = [c for c in conditions if c.column.table in many]
+        # "Not showing at the Astra" is no showing there, which differs from a showing somewhere else.
+        used = [*selection.columns, selection.group, *(query.order.keys if query.order else ())]
+        if any(c.negated for c in far) and many.isdisjoint(c.table for c in used if c):
+            row, met = selection.table.position.sql, self._where(replace(c, negated=False) for c in far)
+            tests.append(
+                f"{row} NOT IN (SELECT {row} {_joined(selection.table, steps)} WHERE {' AND '.join(met)})"
+            )
+            conditions = [c for c in conditions if c not in far]
+            steps = [step for step in steps if step[1] not in many]
+        where = " AND ".join(self._where(conditions) + tests)
+        return f"{_joined(selection.table, steps)} WHERE {where or 'TRUE'}"
+
+    def _where(self, conditions: Iterable[Condition]) -> list[str]:
+        # An empty cell is not Turnitin either, though SQL's NOT would leave it out.
+        return [
+            f"({' OR '.join(map(self._test, group))}){' IS NOT TRUE' * group[0].negated}"
+            for group in choices(conditions)
+        ]
+
+    def _test(self, condition: Condition) -> str:
+        column, other, test = condition.column, condition.other, condition.test
+        cell, values = column.sql, condition.values
+        if test == "weekdays" and column.kind is Kind.WEEKDAY:
+            test, values = "in", tuple(c for c in column.values if weekdays_in(c).intersection(values))
+        if test == "in":
+            return " OR ".join(f"{each.sql} IN ({self._bind(*values)})" for each in (column, other) if each)
+        if test == "weekdays":
+            return f"(strftime('%w', {cell}) + 6) % 7 IN ({self._bind(*values)})"
+        if test in ("filled", "holds"):
+            return cell if test == "holds" or column.is_measure else f"{cell} IS NOT NULL"
+        if condition.row:
+            source = f"FROM {quoted(column.table.name)} WHERE {self._test(condition.row)}"
+            bound = f"(SELECT {'max' if test == '>' else 'min'}({_comparable(column)}) {source})"
+            itself = f"({self._test(condition.row)}) IS NOT TRUE"
+            return f"{_comparable(column)} {test} {bound} AND {itself} AND {_has_value(column)}"
+        first, last = self._bind(values[0]), self._bind(values[-1])
+        if test in ("upcoming", "past"):
+            time = f"substr({cell}, 12)" if column.type is CellType.DATETIME else other and other.sql
+            later = f" AND (substr({cell}, 1, 10) > {first} OR coalesce(nullif({time}, ''), ':') >= {last})"
+            coming = f"{cell} >= {first}{later if time else ''}"
+            return f"{coming if test == 'upcoming' else f'NOT ({coming})'} AND {_has_value(column)}"
+        is_clock = column.type is CellType.DATETIME and str(values[0])[2] == ":"
+        cell = f"substr({cell}, 12)" if is_clock else _comparable(column)
+        if test == "running" and other:
+            return f"{cell} <= {first} AND {other.sql} > {first}"
+        if test == "within":
+            return f"{f'coalesce({other.sql}, {cell})' if other else cell} >= {first} AND {cell} < {last}"
+        return f"{cell} {test} {first} AND {_has_value(column)}"
 
 
-def describe(plan: Plan) -> str:
-    what = " and ".join(column.name for column in plan.asked)
-    table = plan.counted if plan.aggregate and plan.counted else plan.asked[0].table
-    if plan.aggregate:
-        what = f"{plan.aggregate.capitalize()} of {what or 'rows'}"
-        what += f" for each {plan.group.name}" if plan.group else ""
-    clauses = ""
-    for condition in (condition for condition in plan.conditions if condition.said):
-        joint = (
-            " where" if not clauses else " or" if condition.alternative and not condition.negated else " and"
-        )
-        clauses += f"{joint} not ({condition.said})" if condition.negated else f"{joint} {condition.said}"
-    return f"{what} in {table.name}{clauses}{f', {plan.ranking.said}' if plan.ranking else ''}"
+def _comparable(column: Field) -> str:
+    """The cell as it is compared: `451 m` and `3rd` by the numbers that they start with."""
+    if column.is_numeric and column.type is CellType.TEXT:
+        return f"CAST(replace({column.sql}, ',', '') AS REAL)"
+    return column.sql
 
 
-def relations(plan: Plan) -> tuple[str, ...]:
-    names = [f"ask:{column.path}" for column in plan.asked]
-    for condition in (condition for condition in plan.conditions if condition.said):
-        subject = condition.subject
-        names.append(
-            f"given:{subject.path}"
-            if isinstance(subject, Field)
-            else f"where:{subject.table.name}.{subject.name}"
-        )
-        names += ["op:not"] * condition.negated
-    if plan.aggregate:
-        names.append(f"op:{plan.aggregate}")
-    if plan.ranking:
-        names.append("op:most" if plan.ranking.descending else "op:least")
-    return tuple(dict.fromkeys(names))
-
-
-def _tables(plan: Plan) -> set[Table]:
-    return {plan.root, *(column.table for link in plan.joins for column in (link.child, link.parent))}
-
-
-def _source(plan: Plan) -> tuple[str, tuple[Cell, ...]]:
-    """From FROM to the end of WHERE."""
-    home = plan.counted if plan.aggregate and plan.counted else plan.asked[0].table
-    steps = _steps(home, plan.joins)
-    # "Not showing at the Astra" is no showing there, which differs from a showing somewhere else.
-    many = set[Table]()
-    for link, table in steps:
-        if table is link.child.table or link.other(table) in many:
-            many.add(table)
-    is_excluded = any(c.negated and c.subject.table in many for c in plan.conditions)
-    if not is_excluded or many & {column.table for column in plan.asked}:
-        where, parameters = _where(plan.conditions)
-        return f"{_joined(home, steps)} WHERE {where}" if where else _joined(home, steps), parameters
-    near, near_parameters = _where([c for c in plan.conditions if c.subject.table not in many])
-    far, far_parameters = _where([c for c in plan.conditions if c.subject.table in many], negate=False)
-    excluded = f"{home.row_id} NOT IN (SELECT {home.row_id} {_joined(home, steps)} WHERE {far})"
-    outer = _joined(home, [step for step in steps if step[1] not in many])
-    return f"{outer} WHERE {near}{' AND ' * bool(near)}{excluded}", near_parameters + far_parameters
+def _has_value(column: Field) -> str:
+    """What keeps a cell such as `TBC` out of a comparison, where it would count as the greatest."""
+    if column.type is CellType.NUMBER:
+        return f"typeof({column.sql}) IN ('integer', 'real')" if column.mixed else f"{column.sql} IS NOT NULL"
+    is_loose = column.mixed or column.is_numeric
+    return f"{column.sql} GLOB '[0-9]*'" if is_loose else f"{column.sql} IS NOT NULL"
 
 
 def _steps(home: Table, joins: Sequence[Link]) -> list[tuple[Link, Table]]:
@@ -126,81 +188,3 @@ def _steps(home: Table, joins: Sequence[Link]) -> list[tuple[Link, Table]]:
 def _joined(home: Table, steps: Sequence[tuple[Link, Table]]) -> str:
     joins = (f" JOIN {quoted(table.name)} ON {link.child.sql} = {link.parent.sql}" for link, table in steps)
     return f"FROM {quoted(home.name)}{''.join(joins)}"
-
-
-def _where(conditions: Sequence[Condition], *, negate: bool = True) -> tuple[str, tuple[Cell, ...]]:
-    groups: list[list[Condition]] = []
-    for condition in conditions:
-        if condition.alternative and groups and groups[-1][0].negated == condition.negated:
-            groups[-1].append(condition)
-        else:
-            groups.append([condition])
-    tests = []
-    for group in groups:
-        test = " OR ".join(condition.sql for condition in group)
-        # An empty cell is not Turnitin either, though SQL's NOT would leave it out.
-        tests.append(
-            f"({test}) IS NOT TRUE" if group[0].negated and negate else f"({test})" if group[1:] else test
-        )
-    return " AND ".join(tests), tuple(cell for condition in conditions for cell in condition.parameters)
-
-
-def _count(plan: Plan) -> str:
-    return f"count(DISTINCT {plan.counted.row_id})" if plan.joins and plan.counted else "count(*)"
-
-
-def _aggregated(plan: Plan, source: str, parameters: tuple[Cell, ...]) -> Query:
-    if plan.aggregate == "count":
-        total, name = f"count(DISTINCT {plan.asked[0].sql})" if plan.asked else _count(plan), "Count"
-    else:
-        column = plan.asked[0]
-        numbers = f" FILTER (WHERE typeof({column.sql}) != 'text')" * column.mixed
-        total = f"round({'sum' if plan.aggregate == 'sum' else 'avg'}({column.sql}){numbers}, 9)"
-        name = f"{'Total' if plan.aggregate == 'sum' else 'Average'} {column.name}"
-    if plan.group:
-        return Query(
-            f"SELECT {total}, {plan.group.sql} {source} GROUP BY 2", parameters, (name, plan.group.name)
-        )
-    return Query(f"SELECT {total} {source}", parameters, (name,))
-
-
-def _most_frequent(plan: Plan, source: str, parameters: tuple[Cell, ...], *, descending: bool) -> Query:
-    column = plan.asked[0]
-    groups = f"{source} GROUP BY {column.sql} HAVING {column.sql} IS NOT NULL"
-    bound = f"SELECT {_count(plan)} {groups} ORDER BY 1{' DESC' * descending} LIMIT 1"
-    sql = f"SELECT {column.sql}, {_count(plan)} {groups} AND {_count(plan)} = ({bound})"
-    return Query(sql, parameters * 2, (column.name, "Count"))
-
-
-def _context(plan: Plan) -> list[Field]:
-    """What tells the rows apart: their names, the cells that were compared, and when they are."""
-    if not plan.conditions or (any(condition.negated for condition in plan.conditions) and plan.joins):
-        return []
-    home = plan.asked[0].table
-    tested = [c.subject for c in plan.conditions if isinstance(c.subject, Field) and not c.pins]
-    pinned = {c.subject for c in plan.conditions if c.pins}
-    timed = {
-        column.table
-        for column in (*plan.asked, *(c.subject for c in plan.conditions))
-        if isinstance(column, Field) and column.kind in TEMPORAL
-    }
-    moments = [
-        c
-        for table in timed
-        for kind in (Kind.DATE, Kind.WEEKDAY, Kind.TIME)
-        for c in table.of_kind(kind)[:1]
-        if c not in pinned
-    ]
-    wanted = dict.fromkeys(
-        [
-            home.label,
-            *tested,
-            *moments,
-            *(
-                table.label
-                for table in sorted(_tables(plan), key=lambda t: t.name)
-                if table.label not in pinned
-            ),
-        ]
-    )
-    return [column for column in wanted if column and column not in plan.asked][:MAX_CONTEXT_COLUMNS]

@@ -11,7 +11,7 @@ from quoth.store.table_queries import SheetReader, quoted
 from quoth.tables.domain.file import Domain, WrittenRelation
 from quoth.tables.engines.relations import Relation, is_slot
 from quoth.tables.schema.headers import header_words
-from quoth.tables.schema.model import Field, Filter, Kind, Link, Schema, Table
+from quoth.tables.schema.model import Field, Kind, Link, Schema, Table
 from quoth.tables.tag.lexicon import vocabulary_file
 from quoth.tables.tag.words import Phrase
 from quoth.types.sheet import Cell, CellType
@@ -29,14 +29,13 @@ class Binding:
     written: list[tuple[WrittenRelation, bool]] = field(default_factory=list)
     synonyms: dict[tuple[Field, Cell], list[str]] = field(default_factory=dict)
     errors: list[SourceError] = field(default_factory=list)
-    _by_name: dict[str, tuple[str, Table | Field | Filter]] = field(default_factory=dict)
+    _by_name: dict[str, tuple[str, Table | Field]] = field(default_factory=dict)
     """`subjects`, by their names in lower case."""
 
-    def subjects(self) -> dict[str, Table | Field | Filter]:
+    def subjects(self) -> dict[str, Table | Field]:
         return {
             **{table.name: table for table in self.schema.tables},
-            **{column.path: column for column in self.schema.fields},
-            **{f"{written.table.name}.{written.name}": written for written in self.schema.filters},
+            **{column.path: column for column in (*self.schema.fields, *self.schema.filters)},
         }
 
     def apply(self, domain: Domain) -> None:
@@ -75,7 +74,7 @@ class Binding:
         except SourceError as error:
             self.errors.append(error)
 
-    def _find(self, domain: Domain, name: str, *keys: str) -> tuple[str, Table | Field | Filter]:
+    def _find(self, domain: Domain, name: str, *keys: str) -> tuple[str, Table | Field]:
         """The subject, with its name as the tables spell it."""
         if name.lower() not in self._by_name:
             nearest = process.extractOne(name, list(self.subjects()))
@@ -148,11 +147,11 @@ class Binding:
         except UsageError as error:
             raise domain.error(str(error), written.name, "sql") from error
         if role == "where":
-            self.schema.filters.append(Filter(name, table, sql))
+            self.schema.filters.append(Field(table, name, CellType.NUMBER, Kind.FLAG, expression=sql))
         else:
             types = (
                 (CellType.TEXT, Kind.TEXT)
-                if isinstance(sample[0][0], str)
+                if sample and isinstance(sample[0][0], str)
                 else (CellType.NUMBER, Kind.NUMBER)
             )
             table.fields.append(Field(table, name, *types, header_words(name, "en"), expression=sql))

@@ -6,7 +6,7 @@ from quoth.tables.engines.relations import Relation
 from quoth.tables.schema.headers import ABBREVIATIONS
 from quoth.tables.schema.model import Field, Kind, Schema, Table
 from quoth.tables.tag.lexicon import Lexicon, concepts
-from quoth.tables.tag.words import Phrase
+from quoth.tables.tag.words import Phrase, phrase
 from quoth.types.sheet import CellType
 
 MAX_PATTERN_WORDS = 4
@@ -43,6 +43,8 @@ def _nouns(column: Field, lexicon: Lexicon) -> Iterator[Phrase]:
     yield from _parts(column.words, lexicon)
     if 1 < len(column.words) <= MAX_PATTERN_WORDS:
         yield column.words  # "Day off" ends on a function word.
+    if len(written := phrase(column.name)) < len(column.words):
+        yield written  # "Notebook" was also taken apart.
     short = {full: abbreviation for abbreviation, full in ABBREVIATIONS.items()}
     yield from _parts(tuple(short.get(word, word) for word in column.words), lexicon)
     if column.kind is not Kind.FLAG:

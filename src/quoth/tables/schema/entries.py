@@ -23,7 +23,10 @@ MAX_DISTINCT_ITEM_SHARE = 0.8
 """Items of lists come again in other rows, as the parts of addresses do not."""
 
 _NO_LETTER = re.compile(r"\W")
-_ITEM_BREAK = re.compile(r"\s*[;,|/]\s*")
+_NUMBERED_FILE = re.compile(r"/([a-z]+)[-_]?(\d+)[^/]*$")
+"""Of a link's words, only those such as `hw-03` name its row."""
+_ITEM_BREAK = re.compile(r"\s*[;,|/\n]\s*")
+_SURE_ITEM_BREAK = re.compile(r"\s*[;\n]\s*")
 
 
 def listed_entries(
@@ -36,6 +39,11 @@ def listed_entries(
                     yield Entry(column, cells, words, in_part=column.kind is not Kind.CONTACT)
                     for other in (*_synonyms(language).get(words, ()), *_initials(column, words)):
                         yield Entry(column, cells, other, SYNONYM_SCORE, in_part=False)
+        for cell in column.values if column.is_link else ():
+            if series := _NUMBERED_FILE.search(str(cell).lower()):
+                yield Entry(column, (cell,), series.groups(), in_part=False)
+        for words in lexicon(language).breaks if column.breaks else ():
+            yield Entry(column, column.breaks, name_words(" ".join(words)), in_part=False)
     for (column, cell), others in synonyms.items():
         yield from (
             Entry(column, (cell,), words, in_part=False) for words in map(name_words, others) if words
@@ -94,28 +102,29 @@ def _initials(column: Field, words: Phrase) -> list[Phrase]:
     letters = "".join(word[0] for word in words)
     is_category = column.kind is Kind.TEXT and not column.is_unique and not column.is_label
     is_short = len(words) == 2 and letters.isalpha() and is_category
-    return [(letters,), (f"{letters}s",)] if is_short and not lexicon("en").is_neutral(f"{letters}s") else []
+    forms = (letters, f"{letters}s")
+    return [(form,) for form in forms] if is_short and not any(map(lexicon("en").is_neutral, forms)) else []
 
 
 def _is_nameable(column: Field) -> bool:
-    return column.type is CellType.TEXT and column.kind not in (Kind.FLAG, Kind.WEEKDAY)
+    is_said = column.kind not in (Kind.FLAG, Kind.WEEKDAY) and not (column.is_link or column.is_range)
+    return column.type is CellType.TEXT and is_said
 
 
 def _items(column: Field) -> dict[str, tuple[Cell, ...]]:
     """Each name and the cells that hold it: "pool" is all of one cell, and an item of "pool, gym"."""
-    texts = [text for text in map(str, column.values) if len(text) <= MAX_NAME_CHARACTERS]
-    split = {text: _ITEM_BREAK.split(text) for text in texts}
-    items = [item.lower() for found in split.values() for item in found]
-    lists = sum(len(found) > 1 for found in split.values())
+    texts = list(map(str, column.values))
+    split = [_ITEM_BREAK.split(text) for text in texts]
+    items = [item.lower() for found in split for item in found]
     items_recur = len(set(items)) < MAX_DISTINCT_ITEM_SHARE * len(items)
-    is_lists = lists >= MIN_LIST_SHARE * len(texts) and items_recur and not column.is_label
-    named: dict[str, tuple[Cell, ...]] = {}
+    is_lists = sum(len(found) > 1 for found in split) >= MIN_LIST_SHARE * len(texts) and items_recur
+    breaks = _ITEM_BREAK if is_lists and not column.is_label else _SURE_ITEM_BREAK
+    named: dict[str, list[Cell]] = {}
     for text in texts:
-        for item in dict.fromkeys([text, *split[text]] if is_lists else [text]):
-            named[item.lower()] = (*named.get(item.lower(), ()), text)
-    if is_lists:  # The items of a list are asked for one by one.
-        return {name: cells for name, cells in named.items() if not _ITEM_BREAK.search(name)}
-    return named
+        for item in dict.fromkeys(breaks.split(text.lower())):
+            if len(item) <= MAX_NAME_CHARACTERS:
+                named.setdefault(item, []).append(text)
+    return {name: tuple(cells) for name, cells in named.items()}
 
 
 @cache

@@ -1,8 +1,12 @@
 """The tables as a question sees them: what each column is about, and how they join."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from itertools import pairwise
+from math import inf
 
 from quoth.store.table_queries import quoted
 from quoth.tables.tag.words import Phrase
@@ -29,9 +33,12 @@ class Kind(StrEnum):
 TEMPORAL = frozenset({Kind.DATE, Kind.TIME, Kind.WEEKDAY, Kind.YEAR})
 YEARS = range(1000, 2200)
 """The whole numbers that may be years."""
+MIN_NUMERIC_SHARE = 0.6
+
+_LEADING_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Table:
     name: str
     sheets: dict[int, str]
@@ -43,15 +50,26 @@ class Table:
     label: "Field | None" = field(default=None, repr=False)
     """The column by which a row is named."""
 
+    @cached_property
+    def position(self) -> "Field":
+        """A row's place in the sheet, as if it were a column."""
+        return Field(self, "position", CellType.NUMBER, Kind.KEY, expression=f"{quoted(self.name)}._rowid_")
+
     @property
-    def row_id(self) -> str:
-        return f"{quoted(self.name)}._rowid_"
+    def when(self) -> "Field | None":
+        """The column that says on which day a row is."""
+        return next(iter(self.of_kind(Kind.DATE) or self.of_kind(Kind.WEEKDAY)), None)
+
+    @cached_property
+    def all_concepts(self) -> set[str]:
+        """Its own, and those of its columns."""
+        return {*self.concepts, *(name for column in self.fields for name in column.concepts)}
 
     def of_kind(self, *kinds: Kind) -> list["Field"]:
         return [column for column in self.fields if column.kind in kinds]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Field:
     table: Table
     name: str
@@ -68,8 +86,14 @@ class Field:
     position: int | None = None
     """In its sheets; None if it is worked out."""
     expression: str | None = None
-    parameters: tuple[Cell, ...] = ()
-    """Of the expression."""
+    filled_share: float = 1.0
+    year_assumed: bool = False
+    """Its dates were written with no year, so the one they are stored with is not shown or tested."""
+    is_link: bool = False
+    is_range: bool = False
+    """Its cells, such as `10-11`, are also held as a start and an end in columns of their own."""
+    breaks: tuple[Cell, ...] = field(default=(), repr=False)
+    """Its cells that say that nothing is held: `No class`, `Spring break`."""
 
     @property
     def path(self) -> str:
@@ -84,6 +108,40 @@ class Field:
     @property
     def is_label(self) -> bool:
         return self.table.label is self
+
+    @property
+    def has_times(self) -> bool:
+        return self.type in (CellType.TIME, CellType.DATETIME)
+
+    @cached_property
+    def numbers(self) -> frozenset[float]:
+        """Its numbers, or those that its texts start with, as `451 m` and `3rd` do."""
+        if self.type is not CellType.TEXT:
+            return frozenset(value for value in self.values if isinstance(value, int | float))
+        found = [match[0] for value in self.values if (match := _LEADING_NUMBER.match(str(value)))]
+        is_numeric = not self.is_range and len(found) > MIN_NUMERIC_SHARE * len(self.values)
+        return frozenset(float(text.replace(",", "")) for text in found if is_numeric)
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        return min(self.numbers, default=-inf), max(self.numbers, default=inf)
+
+    @property
+    def is_numeric(self) -> bool:
+        is_name = self.kind in (Kind.KEY, Kind.CONTACT)
+        return not is_name and (self.type is CellType.NUMBER or bool(self.numbers))
+
+    @cached_property
+    def is_serial(self) -> bool:
+        """Whether it numbers the rows, as a week or a lesson does, and measures nothing."""
+        steps = [b - a for a, b in pairwise(v for v in self.values if isinstance(v, int))]
+        return self.kind is Kind.NUMBER and steps.count(1) > max(MIN_NUMERIC_SHARE * len(steps), 1)
+
+    @cached_property
+    def end(self) -> "Field | None":
+        """The column at which ends what starts at this one."""
+        later = self.table.fields[(self.position or 0) + 1 :]
+        return next((c for c in later if c.type is self.type and {"end", "closing"} & {*c.concepts}), None)
 
     @property
     def is_measure(self) -> bool:
@@ -103,20 +161,12 @@ class Link:
         return self.parent.table if self.child.table is table else self.child.table
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Filter:
-    """A condition written in a domain file."""
-
-    name: str
-    table: Table
-    sql: str
-
-
 @dataclass(slots=True)
 class Schema:
     tables: list[Table]
     links: list[Link]
-    filters: list[Filter] = field(default_factory=list)
+    filters: list[Field] = field(default_factory=list)
+    """The conditions that domain files define, as columns that are true or false."""
 
     @property
     def fields(self) -> list[Field]:

@@ -10,7 +10,7 @@ from quoth.tables.schema.headers import concepts_in, header_language, header_wor
 from quoth.tables.schema.links import find_links
 from quoth.tables.schema.model import YEARS, Field, Kind, Schema, Table
 from quoth.tables.schema.weekdays import weekdays_in
-from quoth.tables.tag.lexicon import cell_words, concepts
+from quoth.tables.tag.lexicon import cell_words, concepts, vocabulary_file
 from quoth.tables.tag.words import plain, singular
 from quoth.types.sheet import CellType, Column
 
@@ -22,8 +22,11 @@ MIN_SHARED_HEADERS = 3
 MAX_LABEL_CHARACTERS = 80
 """On average. Longer cells describe a row and do not name it."""
 
+MAX_SCHEDULE_ROWS = 1_000
+
 _PERSON = re.compile(r"(?:[^\W\d_][\w'’.-]*,? ){1,3}[^\W\d_][\w'’-]+")
-_CONTACTS = {"email": re.compile(r"\S+@\S+\.\w+"), "website": re.compile(r"(?:https?://|www\.)\S+")}
+_EMAIL = re.compile(r"\S+@\S+\.\w+")
+_ADDRESS = re.compile(r"(?:https?://|www\.|[#/][a-z])\S+|\S+\.(?:html?|pdf)")
 _AGENT = re.compile(r"\w{3,}(?:er|or|ist|ant|ee)s?")
 
 
@@ -56,6 +59,9 @@ def _table(name: str, sheets: Sequence[StoredSheet]) -> Table:
     table.concepts = tuple(concepts_in(table.words, language))
     for position, stored in enumerate(zip(*(sheet.columns for sheet in sheets), strict=True)):
         table.fields.append(_field(table, position, stored, language))
+    split = {stored.column.part_of for stored in sheets[0].columns if not stored.column.is_link}
+    for column in table.fields:
+        column.is_range = column.name in split and column.type is CellType.TEXT
     if len(sheets) > 1:
         header = distinct_names([*(column.name for column in table.fields), "Sheet"])[-1]
         names = tuple(dict.fromkeys(table.sheets.values()))
@@ -77,13 +83,19 @@ def _field(table: Table, position: int | None, stored: Sequence[StoredColumn], l
     found.is_listed = all(part.is_listed for part in stored)
     found.distinct = len(found.values) if found.is_listed else sum(part.distinct for part in stored)
     found.is_unique = found.distinct == sum(part.filled for part in stored)
+    found.filled_share = sum(part.filled for part in stored) / max(table.row_count, 1)
+    found.year_assumed = all(part.column.year_assumed for part in stored)
     found.mixed = any(part.column.mixed for part in stored)
     found.words = header_words(column.name, language)
     found.words += tuple(word for word in header_words(column.unit, language) if word not in found.words)
-    by_cells = [name for name, looks in _CONTACTS.items() if _mostly(found, looks.fullmatch)]
+    found.is_link = column.is_link or _mostly(found, _ADDRESS.fullmatch)
+    by_cells = ["website"] if found.is_link else ["email"] * _mostly(found, _EMAIL.fullmatch)
     named = [name for name in concepts_in(found.words, language) if _fits(name, found)]
     found.concepts = tuple(dict.fromkeys(by_cells + named))
     found.kind = _kind(found)
+    if found.kind is Kind.TEXT and table.row_count <= MAX_SCHEDULE_ROWS:
+        says_break = re.compile(vocabulary_file("values")["cells"]["breaks"], re.VERBOSE).search
+        found.breaks = tuple(cell for cell in found.values if says_break(plain(str(cell))))
     return found
 
 
@@ -120,7 +132,7 @@ def _kind(column: Field) -> Kind:
         return Kind.FLAG
     if column.type is CellType.NUMBER:
         return _number_kind(column, said)
-    if _mostly(column, weekdays_in):
+    if _mostly(column, weekdays_in) and not cells <= {"m", "f", "t", "w"}:  # Those are sexes, truths or wins.
         return Kind.WEEKDAY
     if said:
         return Kind.TEXT if said[0] is Kind.MONEY else said[0]
@@ -155,14 +167,18 @@ def _label_rank(column: Field, language: str) -> float:
     """A column named like its table, or `name`; or else early text that seldom repeats."""
     if column.type is not CellType.TEXT or column.kind in (Kind.CONTACT, Kind.WEEKDAY, Kind.FLAG):
         return 0
-    if column.position is None or not _mostly(column, lambda value: len(value) <= MAX_LABEL_CHARACTERS):
+    if (
+        column.is_range
+        or column.position is None
+        or not _mostly(column, lambda value: len(value) <= MAX_LABEL_CHARACTERS)
+    ):
         return 0
     table = column.table
     nouns, table_nouns = (
         {singular(word, language) for word in words} for words in (column.words, table.words)
     )
-    rank = 1 + min(column.distinct / table.row_count, 1) + 0.5 / (1 + column.position)
-    if "code" in column.concepts:
+    rank = column.filled_share + min(column.distinct / table.row_count, 1) + 0.5 / (1 + column.position)
+    if "code" in column.concepts or column.numbers:
         return rank - 0.9
     if "title" in column.concepts:
         rank += 1.5 if len(nouns - table_nouns) <= 1 else 0.5
@@ -191,24 +207,20 @@ def _settle_label(table: Table, label: Field) -> None:
 
 
 def _add_duration(table: Table) -> None:
-    """ "How long" has an answer wherever there is a start and an end."""
+    """ "How long" and "how many hours" have an answer wherever there is a start and an end."""
     times = table.of_kind(Kind.TIME)
-    start = next((column for column in times if {"start", "departure"} & set(column.concepts)), None)
-    end = next((column for column in times if {"end", "arrival"} & set(column.concepts)), None)
-    if (
-        start
-        and end
-        and not any("duration" in c.concepts or c.name.lower() == "minutes" for c in table.fields)
-    ):
-        minutes = f"((strftime('%s', {end.sql}) - strftime('%s', {start.sql})) / 60 + 1440) % 1440"
-        table.fields.append(
-            Field(
-                table,
-                "Minutes",
-                CellType.NUMBER,
-                Kind.NUMBER,
-                ("minutes",),
-                ("duration",),
-                expression=minutes,
+    end = next((column for column in times[1:] if {"end", "arrival"} & set(column.concepts)), None)
+    given = [column for column in table.fields if "duration" in column.concepts]
+    minutes = next((c.sql for c in given if c.is_measure and {"min", "mins", "minutes"} & {*c.words}), None)
+    derived: dict[str, tuple[str, tuple[str, ...]]] = {}
+    if end and not given:
+        minutes = f"((strftime('%s', {end.sql}) - strftime('%s', {times[0].sql})) / 60 + 1440) % 1440"
+        derived["Minutes"] = minutes, ("duration",)
+    if minutes:
+        derived["Hours"] = f"round(({minutes}) / 60.0, 4)", ("in_hours",)
+    for name, (sql, about) in derived.items():
+        if not any(column.name.lower() == name.lower() for column in table.fields):
+            words = (name.lower(),)
+            table.fields.append(
+                Field(table, name, CellType.NUMBER, Kind.NUMBER, words, about, expression=sql)
             )
-        )

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
@@ -12,11 +12,12 @@ from rapidfuzz.distance import Indel
 from quoth.language.phonetics import likeness, respelt, skeleton, unvoiced
 from quoth.tables.schema.model import Field, Kind
 from quoth.tables.tag.lexicon import Lexicon, cell_words, unsaid_words
-from quoth.tables.tag.mentions import RelationMention, Value
+from quoth.tables.tag.mentions import NamedCells, Value
 from quoth.tables.tag.words import Phrase, Word, digits, phrase, root, singular
 from quoth.types.sheet import Cell
 
-PLURAL_SCORE, UNVOICED_SCORE, STEM_SCORE = 0.99, 0.84, 0.85
+PLURAL_SCORE, SHORTENED_SCORE, UNVOICED_SCORE, STEM_SCORE = 0.99, 0.9, 0.84, 0.85
+MAX_INITIALS = 4
 MIN_LIKENESS = 0.8
 """For a misheard word on its own. Below this, ordinary words start to pass for names."""
 MIN_NAME_LIKENESS = 0.7
@@ -35,6 +36,8 @@ PART_SCORE = 0.6
 WHOLE_MARGIN, PART_MARGIN = 0.005, 0.3
 """How far below the best value of a column another may score, and still be meant."""
 
+_SHORT_SERIES = frozenset({"hw", "ps", "pset", "lec", "disc", "tut", "proj"})
+"""Abbreviations so usual that they are recognised with no number after them."""
 _BEFORE_A_NUMBER = frozenset({"number", "no"})
 
 
@@ -71,17 +74,24 @@ class ValueIndex:
         self._lexicon = lexicon
         self.words: set[str] = set()
         self._spelt: dict[str, list[tuple[Entry, range]]] = {}
-        self.numbered: dict[str, set[Field]] = {}
+        self.numbered: dict[str, dict[Field, None]] = {}
+        self._series: dict[str, None] = {}
+        """The last word before a number, and the last two as one."""
         for entry in entries:
             self.words.update(entry.words if entry.column.kind is not Kind.CONTACT else ())
             for place, word in enumerate(entry.words):
-                for form in {word, digits(word, "en")}:
+                for form in {word, digits(word, "en"), word.lstrip("0") or word}:
                     self._spelt.setdefault(form, []).append((entry, range(place, place + 1)))
                 if place and word.isdigit():
-                    self.numbered.setdefault(entry.words[place - 1], set()).add(entry.column)
+                    self.numbered.setdefault(entry.words[place - 1], {})[entry.column] = None
+                    self._series |= {entry.words[place - 1]: None, "".join(entry.words[:place][-2:]): None}
                 elif place and entry.words[place - 1].isalpha():
                     joined = entry.words[place - 1] + word
                     self._spelt.setdefault(joined, []).append((entry, range(place - 1, place + 1)))
+                for size in range(3, min(place + 1, MAX_INITIALS) + 1):
+                    places = range(place + 1 - size, place + 1)
+                    initials = "".join(entry.words[at][0] for at in places)
+                    self._spelt.setdefault(f"{initials}.", []).append((entry, places))
         self._kin: dict[str, list[str]] = {}
         for word in filter(str.isalpha, self._spelt):
             for form in {singular(word, lexicon.language), root(word, lexicon.language)}:
@@ -98,7 +108,7 @@ class ValueIndex:
                 is_name = entry.column.kind is Kind.PERSON
                 if score > STEM_SCORE or (score != STEM_SCORE if is_name else score >= MIN_LIKENESS):
                     hits.setdefault(entry, []).append(_Hit(start, stop, places, score))
-        named: dict[tuple[int, int], dict[Field, list[RelationMention]]] = {}
+        named: dict[tuple[int, int], dict[Field, list[NamedCells]]] = {}
         for entry, own in hits.items():
             for chain in self._chains(entry, own, words):
                 chain = _extended(entry, chain, words, is_known)
@@ -106,6 +116,11 @@ class ValueIndex:
                     named.setdefault((chain[0].start, chain[-1].stop), {}).setdefault(
                         entry.column, []
                     ).append(found)
+        # "Maps" is also a part of `More about maps`, where the question has "about maps".
+        for (inner, parts), (outer, others) in permutations(named.items(), 2):
+            for column in parts.keys() & others.keys() if outer[0] <= inner[0] < inner[1] <= outer[1] else ():
+                cells = tuple(dict.fromkeys(cell for found in others[column] for cell in found.cells))
+                parts[column].append(NamedCells(cells, PART_SCORE, is_whole=False))
         values = [Value(start=start, stop=stop, found=_best(found)) for (start, stop), found in named.items()]
         return values + list(self._absent(words, {(value.start, value.stop) for value in values}))
 
@@ -130,6 +145,8 @@ class ValueIndex:
             if unknown[start]:  # "Laps" for "labs": too short to match roughly, and the same but for voicing.
                 alike = self._unvoiced.get(unvoiced(singular(word.text, self._lexicon.language)), ())
                 forms |= dict.fromkeys(alike, UNVOICED_SCORE)
+                forms |= dict.fromkeys(self._spelt_out(word.text), SHORTENED_SCORE)
+            yield from self._abbreviated(words, start)
             if word.number is not None and word.text not in self._lexicon.groups["determiners"]:
                 forms[f"{word.number:.10g}"] = 1.0
             yield from ((start, start + 1, form, score) for form, score in forms.items())
@@ -139,6 +156,26 @@ class ValueIndex:
                     yield start, stop, joined, PLURAL_SCORE
                 elif any(unknown[start:stop]) and len(joined) >= MIN_MISHEARD_LETTERS:
                     yield from self._misheard(words, start, stop, unknown)
+
+    def _spelt_out(self, word: str) -> Iterator[str]:
+        """ "SVMs" for support vector machines, and "thermo" for thermodynamics."""
+        yield from (f"{word}.", f"{word.removesuffix('s')}.")
+        if len(word) > MAX_INITIALS:
+            yield from (form for form in self._sounds if form.startswith(word.removesuffix("s")))
+
+    def _abbreviated(self, words: Sequence[Word], start: int) -> Iterator[tuple[int, int, str, float]]:
+        """ "Homework 3" for `HW 3` and "ps 2" for `Problem set 2`, where it is not there as it was said."""
+        for stop in range(start + 1, min(start + 2, len(words)) + 1):
+            said = [word.text for word in words[start:stop]]
+            if said[-1] in self._lexicon.function_words or said[0] in self._lexicon.function_words:
+                return
+            is_numbered = stop < len(words) and words[stop].number is not None
+            text = "".join(said)
+            for name in self._series if text.isalpha() and text not in self._series else ():
+                is_long = len(said) == 1 or (len(name) > 1 and name[1] == said[1][0])
+                shortens = is_long and _is_short_for(name, text) and (is_numbered or name in _SHORT_SERIES)
+                if shortens or (is_numbered and len(said) == 1 and _is_short_for(text, name)):
+                    yield start, stop, name, SHORTENED_SCORE
 
     def _misheard(
         self, words: Sequence[Word], start: int, stop: int, unknown: Sequence[bool]
@@ -206,9 +243,10 @@ class ValueIndex:
         return is_minor and (in_order or not is_slight) and not is_apart
 
     def _is_telling(self, word: Word) -> bool:
-        return word.number is None and len(word.text) > 2 and not self._lexicon.is_neutral(word.text)
+        is_slight = self._lexicon.is_neutral(word.text) or word.text in self._lexicon.groups["definite"]
+        return word.number is None and len(word.text) > 2 and not is_slight
 
-    def _judged(self, entry: Entry, chain: list[_Hit], words: Sequence[Word]) -> RelationMention | None:
+    def _judged(self, entry: Entry, chain: list[_Hit], words: Sequence[Word]) -> NamedCells | None:
         share = sum(len(hit.places) for hit in chain) / len(entry.words)
         quality = entry.score * sum(hit.score for hit in chain) / len(chain)
         said = words[chain[0].start : chain[-1].stop]
@@ -216,13 +254,13 @@ class ValueIndex:
         is_exact = max(hit.score for hit in chain) >= PLURAL_SCORE
         if share == 1:
             is_form = is_exact or chain[0].score == STEM_SCORE
-            return RelationMention(entry.cells, quality, is_exact=is_form) if is_exact or is_telling else None
+            return NamedCells(entry.cells, quality, is_exact=is_form) if is_exact or is_telling else None
         is_code = (len(said) > 1 or len(said[0].text) > 2) and any(word.text[-1].isdigit() for word in said)
         # One word of a title, in another form, is a coincidence.
         is_clear = is_exact or len(chain) > 1 or entry.column.kind is Kind.PERSON or quality != STEM_SCORE
         if not (entry.in_part and is_clear and (is_telling or is_code)):
             return None
-        return RelationMention(
+        return NamedCells(
             entry.cells, quality * (PART_SCORE + 0.3 * share), is_whole=False, is_exact=is_exact
         )
 
@@ -230,10 +268,18 @@ class ValueIndex:
         """ "Quiz 9" is a quiz that is not there, where others are numbered."""
         for start, (word, after) in enumerate(pairwise(words)):
             is_number = after.number is not None and not after.after_pause and after.text != "one"
-            is_series = word.text in self.numbered and word.text not in self._lexicon.function_words
+            names = [word.text, *(name for _, _, name, _ in self._abbreviated(words[: start + 2], start))]
+            columns = [column for name in names for column in self.numbered.get(name, ())]
+            is_series = columns and word.text not in self._lexicon.function_words
             if is_number and is_series and not any(first <= start < stop - 1 for first, stop in taken):
-                found = {column: RelationMention((), PART_SCORE) for column in self.numbered[word.text]}
+                found = dict.fromkeys(columns, NamedCells((), PART_SCORE, guess="absent number"))
                 yield Value(start=start, stop=start + 2, found=found)
+
+
+def _is_short_for(short: str, word: str) -> bool:
+    rest = iter(word)
+    is_shorter = len(short) <= min(MAX_INITIALS, len(word) - 3)
+    return is_shorter and short[:1] == word[:1] and all(letter in rest for letter in short)
 
 
 def _extended(
@@ -253,17 +299,14 @@ def _extended(
     return chain
 
 
-def _best(named: Mapping[Field, list[RelationMention]]) -> dict[Field, RelationMention]:
+def _best(named: Mapping[Field, list[NamedCells]]) -> dict[Field, NamedCells]:
     """For each column, the values named whole if there are any, and all that were named about as well."""
     best = {}
     for column, found in named.items():
         top = max(found, key=lambda one: (one.is_whole, one.score))
         floor = top.score - (WHOLE_MARGIN if top.is_whole else PART_MARGIN)
         alike = [one for one in found if one.is_whole == top.is_whole and one.score >= floor]
-        best[column] = RelationMention(
-            tuple(dict.fromkeys(cell for one in alike for cell in one.cells)),
-            top.score,
-            top.is_whole,
-            top.is_exact,
-        )
+        cells = dict.fromkeys(cell for one in alike for cell in one.cells)
+        namesakes = dict.fromkeys(cell for one in found for cell in one.cells if cell not in cells)
+        best[column] = replace(top, cells=tuple(cells), namesakes=tuple(namesakes))
     return best

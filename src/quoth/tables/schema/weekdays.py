@@ -1,30 +1,18 @@
 """The days of the week that a cell names."""
 
 import re
-from functools import cache
 
-from quoth.tables import LANGUAGES
-from quoth.tables.tag.lexicon import phrases, vocabulary_file
+from quoth.language.weekdays import weekday_number
 from quoth.tables.tag.words import plain
 from quoth.types.sheet import Cell
-
-
-@cache
-def _numbers() -> dict[str, int]:
-    """Monday is 0, in any of the languages."""
-    return {
-        word: number
-        for language in reversed(LANGUAGES)
-        for number, names in enumerate(phrases(vocabulary_file(language)["calendar"]["weekdays"]))
-        for word in names
-    }
 
 
 def weekdays_in(cell: Cell) -> set[int]:
     """The days of `Monday`, `Mon, Wed` or `Mon-Fri`; none if the cell says anything else."""
     text = plain(str(cell))
     words = [word for word in re.findall(r"\w+", text) if word not in ("and", "to", "e", "und", "y")]
-    days = [_numbers().get(word, _numbers().get(word.removesuffix("s"), -1)) for word in words]
+    numbers = (weekday_number(word.replace("days", "day"), initials=True) for word in words)
+    days = [-1 if number is None else number for number in numbers]
     if text in ("daily", "every day"):
         return set(range(7))
     if not days or -1 in days:

@@ -78,9 +78,11 @@ class Lexicon:
         self.language = language
         grammar = vocabulary_file(language)
         self.groups = {name: frozenset(phrase(words)) for name, words in grammar["words"].items()}
-        self.hesitations, self.corrections, self.definitions = (
-            Phrases({name: phrases(grammar[name])}) for name in ("hesitations", "corrections", "definitions")
+        self.hesitations, self.corrections = (
+            Phrases({name: phrases(grammar[name])}) for name in ("hesitations", "corrections")
         )
+        self.breaks = phrases(grammar["breaks"])
+        """What people call the days on which nothing is held."""
         self.misheard = Phrases(
             {phrase(meant): [phrase(heard)] for heard, meant in grammar.get("misheard", {}).items()}
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
-from quoth.tables.schema.model import Field, Filter, Table
+from quoth.tables.schema.model import Field, Table
 from quoth.types.sheet import Cell
 
 
@@ -16,7 +16,7 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
-class RelationMention:
+class NamedCells:
     """The cells of one column that some words name. With none, the column lacks what was named."""
 
     cells: tuple[Cell, ...]
@@ -24,11 +24,15 @@ class RelationMention:
     is_whole: bool = True
     is_exact: bool = True
     """Said as it is written, but for its ending."""
+    namesakes: tuple[Cell, ...] = ()
+    """Longer cells that also hold the words: "Sampling 2", where "Sampling" is named whole."""
+    guess: str = ""
+    """How it was guessed, if the words are not those of any cell."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Value(Mention):
-    found: dict[Field, RelationMention] = field(default_factory=dict)
+    found: dict[Field, NamedCells] = field(default_factory=dict)
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -37,17 +41,20 @@ class Cue(Mention):
 
     nouns: dict[Field | Table, float] = field(default_factory=dict)
     verbs: dict[Field | Table, float] = field(default_factory=dict)
-    filters: dict[Filter, float] = field(default_factory=dict)
     is_interrogative: bool = False
+    is_guess: bool = False
 
     def score(self, subject: Field | Table) -> float:
-        return max(self.nouns.get(subject, 0), self.verbs.get(subject, 0))
+        """How well it fits. A guess's cosine is spread out, so that a poor one counts against."""
+        score = max(self.nouns.get(subject, 0), self.verbs.get(subject, 0))
+        return 4 * (score - 0.6) if self.is_guess else score
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Operator(Mention):
     name: str
     scale: tuple[str, ...] = ()
+    """The concepts that an adjective measures, or the kind of column that a question word asks for."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -7,27 +7,28 @@ from datetime import date
 from quoth.language.spelling import can_be_misspelt, compound_parts, respelt_as
 from quoth.store.tables import TableStore
 from quoth.tables.engines.relations import Engine, Match, Relation, is_slot
-from quoth.tables.parse.plausibility import plausible
 from quoth.tables.schema.entries import searched_entries
-from quoth.tables.schema.model import Field, Filter, Kind, Schema, Table
+from quoth.tables.schema.model import Field, Schema, Table
 from quoth.tables.schema.values import ValueIndex
 from quoth.tables.tag.dates import find_moments
 from quoth.tables.tag.homophones import as_meant
 from quoth.tables.tag.lexicon import Lexicon, Sense, closed_classes, concept_stems, unsaid_words
 from quoth.tables.tag.mentions import Clock, Cue, Days, Mention, Number, Operator, Value
-from quoth.tables.tag.segments import segmented
 from quoth.tables.tag.words import Phrases, Word, fluent, root, split
+
+MAX_CORRECTION_GAP = 2
+"""In words, as in "no sorry, at the Zenit"."""
 
 _MINUTES = {"minutes": 1, "hours": 60, "one_hour": 60, "half_hour": 30, "hour_and_half": 90}
 
 
 @dataclass(slots=True)
 class Tagged:
+    """A question with all that its words may be. Mentions overlap, and the ranker chooses among them."""
+
     words: list[Word]
-    slots: list[list[Mention]]
-    """Stretches that do not overlap, in order, each with the things that it may be."""
-    hints: list[Cue]
-    """Function words such as "from", which can tell two columns apart and need not."""
+    lexicon: Lexicon
+    mentions: list[Mention]
     unexplained: list[int]
     masked: list[str]
     relations: list[str]
@@ -35,8 +36,7 @@ class Tagged:
     @property
     def given(self) -> list[str]:
         """The relations that its values would satisfy."""
-        values = (m for slot in self.slots for m in slot if isinstance(m, Value))
-        return [f"given:{column.path}" for value in values for column in value.found]
+        return [f"given:{column.path}" for m in self.mentions if isinstance(m, Value) for column in m.found]
 
 
 @dataclass(slots=True)
@@ -49,7 +49,7 @@ class Tagger:
     operators: Phrases[Sense]
     values: ValueIndex
     store: TableStore
-    subjects: Mapping[str, Table | Field | Filter]
+    subjects: Mapping[str, Table | Field]
     pattern_words: frozenset[str]
     pattern_stems: frozenset[str]
 
@@ -75,18 +75,26 @@ class Tagger:
         entities = [*self._values(words), *find_moments(words, self.lexicon, today), *self._numbers(words)]
         masked, origins = self.masked(words, entities)
         matches = self.engine.entailed(masked)
-        cues, hints = self._cues(words, masked, origins, matches)
-        fixed = [*cues, *self._operators(words), *(e for e in entities if not isinstance(e, Value))]
-        values = plausible([e for e in entities if isinstance(e, Value)], fixed, words, self.lexicon)
-        slots = segmented([*values, *fixed], words, self.lexicon)
-        covered = {position for slot in slots for position in range(slot[0].start, slot[0].stop)}
+        mentions = [*entities, *self._cues(words, masked, origins, matches), *self._operators(words)]
+        mentions = self._corrected([m for m in mentions if not _is_swallowed(m, mentions)], words)
+        covered = {at for m in mentions for at in range(m.start, m.stop)}
         covered |= {origins[position] for match in matches for position in match.positions}
-        unexplained = [
-            position
-            for position, word in enumerate(words)
-            if position not in covered and not self.lexicon.is_idle(word)
-        ]
-        return Tagged(words, slots, hints, unexplained, masked, [match.relation for match in matches])
+        unexplained = [at for at, w in enumerate(words) if at not in covered and not self.lexicon.is_idle(w)]
+        return Tagged(words, self.lexicon, mentions, unexplained, masked, [m.relation for m in matches])
+
+    def _corrected(self, mentions: list[Mention], words: Sequence[Word]) -> list[Mention]:
+        """With what the speaker took back turned into filler, as in "yesterday's, no, Monday's"."""
+        texts = [word.text for word in words]
+        entities = [m for m in mentions if not isinstance(m, Cue | Operator)]
+        for start in range(len(texts)):
+            stop, _ = next(self.lexicon.corrections.starting_at(texts, start), (0, []))
+            if stop:
+                after = [m for m in entities if 0 <= m.start - stop <= MAX_CORRECTION_GAP]
+                before = [m for m in entities if 0 <= start - m.stop <= 1]
+                if firsts := [m.start for m in before if any(_is_same_sort(m, other) for other in after)]:
+                    mentions = [m for m in mentions if not min(firsts) <= m.start < stop]
+                    mentions.append(Operator(start=min(firsts), stop=stop, name="filler"))
+        return mentions
 
     def masked(self, words: Sequence[Word], entities: Iterable[Mention]) -> tuple[list[str], list[int]]:
         """The question with each entity replaced by its class, and where each of those words came from."""
@@ -112,10 +120,8 @@ class Tagger:
     def add_to(self, cue: Cue, match: Match, *, as_verb: bool) -> None:
         role, _, name = match.relation.partition(":")
         subject = self.subjects.get(name)
-        if isinstance(subject, Filter):
-            cue.filters[subject] = match.score
-        elif subject:
-            scores = cue.nouns if cue.is_interrogative or (role == "ask" and not as_verb) else cue.verbs
+        if subject:
+            scores = cue.nouns if cue.is_interrogative or (role != "given" and not as_verb) else cue.verbs
             scores[subject] = max(match.score, scores.get(subject, 0))
 
     def _class_of(self, entity: Mention) -> str:
@@ -165,6 +171,13 @@ class Tagger:
     def _operators(self, words: Sequence[Word]) -> Iterator[Operator]:
         texts = [word.text for word in words]
         for start in range(len(words)):
+            if texts[start] in self.lexicon.groups["interrogatives"]:
+                kinds = [
+                    kind for kind, (asking, _) in self.lexicon.kinds.items() if (texts[start],) in asking
+                ]
+                yield from (
+                    Operator(start=start, stop=start + 1, name="asking", scale=(k,)) for k in kinds[:1]
+                )
             for stop, senses in self.operators.starting_at(texts, start):
                 is_idle = all(map(self.lexicon.is_idle, words[start:stop]))
                 for sense in senses:
@@ -174,8 +187,9 @@ class Tagger:
 
     def _cues(
         self, words: Sequence[Word], masked: Sequence[str], origins: Sequence[int], matches: Iterable[Match]
-    ) -> tuple[list[Cue], list[Cue]]:
+    ) -> list[Cue]:
         found: dict[tuple[int, int], Cue] = {}
+        which = {word for word, *rest in self.lexicon.operators[Sense("which")] if not rest}
         for match in matches:
             own = [origins[position] for position in match.positions if not is_slot(masked[position])]
             if not own:
@@ -188,28 +202,34 @@ class Tagger:
             cue = found.setdefault((own[0], own[-1] + 1), Cue(start=own[0], stop=own[-1] + 1))
             cue.is_interrogative |= any(word.text in self.lexicon.groups["interrogatives"] for word in said)
             cue.optional = all(map(self.lexicon.is_idle, said)) and not cue.is_interrogative
+            if own[0] and words[own[0] - 1].text in which and not match.is_derived:  # "What time"
+                cue.optional &= said[0].text in self.lexicon.function_words
             self.add_to(cue, match, as_verb=match.is_derived)
-        hints = [cue for cue in found.values() if self._is_hint(cue, words)]
-        return [self._with_its_who(cue, words) for cue in found.values() if cue not in hints], hints
+        return list(found.values())
 
-    def _is_hint(self, cue: Cue, words: Sequence[Word]) -> bool:
-        said = {word.text for word in words[cue.start : cue.stop]}
-        return cue.optional and not cue.filters and said <= self.lexicon.function_words
 
-    def _with_its_who(self, cue: Cue, words: Sequence[Word]) -> Cue:
-        """ "Who is the recipient of" asks for that column, though nothing shows that it holds people."""
-        if cue.start < 3 or cue.stop == len(words) or not cue.nouns or cue.optional:
-            return cue
-        who, verb, article = (word.text for word in words[cue.start - 3 : cue.start])
-        groups = self.lexicon.groups
-        is_asked = (
-            (who,) in self.lexicon.kinds[Kind.PERSON][0]
-            and verb in groups["auxiliaries"]
-            and article in groups["definite"]
-            and words[cue.stop].text in groups["prepositions"]
+def _is_swallowed(mention: Mention, others: Sequence[Mention]) -> bool:
+    """The "least" of "at least", the "next" of "next week" and the 3 of "3 May" mean nothing alone."""
+    is_count = isinstance(mention, Operator) and mention.name == "count"
+    if is_count and any(isinstance(o, Cue) and o.start < mention.start == o.stop - 1 for o in others):
+        return True  # "The phone number of"
+    return not isinstance(mention, Value) and any(
+        other.start <= mention.start
+        and mention.stop <= other.stop
+        and other.stop - other.start > mention.stop - mention.start
+        and not other.optional
+        and (
+            isinstance(other, Days)
+            or (type(other) is type(mention) and not isinstance(mention, Cue | Number))
         )
-        is_plain = all(isinstance(c, Field) and c.kind is Kind.TEXT and not c.is_label for c in cue.nouns)
-        return replace(cue, start=cue.start - 3) if is_asked and is_plain else cue
+        for other in others
+    )
+
+
+def _is_same_sort(first: Mention, second: Mention) -> bool:
+    if isinstance(first, Value) and isinstance(second, Value):
+        return bool(first.found.keys() & second.found.keys())
+    return type(first) is type(second)
 
 
 def pattern_words(relations: Iterable[Relation], lexicon: Lexicon) -> frozenset[str]:

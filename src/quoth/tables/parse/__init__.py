@@ -1,1 +1,0 @@
-"""From a tagged question to a query."""
