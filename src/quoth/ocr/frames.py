@@ -56,7 +56,7 @@ def picture_track(media: Media) -> VideoStream | None:
         for track in media.container.streams.video
         if track.codec_context is not None and not track.disposition & Disposition.attached_pic
     ]
-    return max(tracks, key=lambda track: track.width * track.height, default=None)
+    return max(tracks, key=lambda track: track.cctx.width * track.cctx.height, default=None)
 
 
 class Film:

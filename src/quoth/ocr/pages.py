@@ -1,11 +1,14 @@
 """Reading a document's scanned pages. Needs the `ocr` extra."""
 
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from quoth.formats.documents.layout import Line, PageReader, in_rows
 from quoth.formats.documents.structure import tidy
 from quoth.ocr.video import available
+
+if TYPE_CHECKING:
+    from quoth.ocr.text import Box
 
 # Pixels along the longer side at which a page is searched for lines: footnotes are still found.
 SEARCHED_SIDE = 1280
@@ -17,6 +20,8 @@ SAME_SIZE_RATIO = 1.35
 WIDENING = 1.2
 # In degrees: how far askew a page may have lain, and how finely that is measured.
 MAX_SKEW, SKEW_STEP = 5.0, 0.25
+# A gutter is clear for this share of a line's height, in at least so many lines.
+GUTTER_WIDTH, MIN_GUTTER_LINES = 0.5, 4
 
 
 def page_reader() -> PageReader | None:
@@ -30,6 +35,7 @@ def _read_page(image: Any) -> list[Line]:
 
     image = _straightened(image)
     boxes = text_models().find(image, SEARCHED_SIDE / max(image.shape[:2]))[:MAX_LINES]
+    boxes = _parted_at_gutter(boxes, image)
     texts = map(tidy, workers().map(lambda box: text_models().read(box.of(image), WIDENING), boxes))
     lines = [Line(text, *box.in_heights(image)) for text, box in zip(texts, boxes, strict=True) if text]
     usual = median([line.height for line in lines] or [0])
@@ -39,6 +45,29 @@ def _read_page(image: Any) -> list[Line]:
         else line
         for line in lines
     )
+
+
+def _parted_at_gutter(boxes: list["Box"], image: Any) -> list["Box"]:
+    """The detector joins two columns' lines over a narrow gutter, which many long lines leave clear."""
+    import numpy as np
+
+    width = image.shape[1]
+    long = [box for box in boxes if box.right - box.left > width / 2]
+    clear = np.zeros((len(long), width), bool)
+    for row, box in zip(clear, long, strict=True):
+        darkest = box.of(image)[..., 1].min(axis=0)
+        is_ink = darkest < (int(darkest.min()) + int(darkest.max())) / 2
+        window = np.ones(round(GUTTER_WIDTH * (box.bottom - box.top)) + 1)[: len(is_ink)]
+        row[box.left : box.right] = np.convolve(is_ink, window, "same") == 0
+    at = width // 3 + int(clear[:, width // 3 : -width // 3].sum(axis=0).argmax())
+    joined = {box for box, row in zip(long, clear, strict=True) if row[at] and box.left < at}
+    if len(joined) < max(MIN_GUTTER_LINES, len(long) / 3):
+        return boxes
+    return [
+        half
+        for box in boxes
+        for half in ([box._replace(right=at), box._replace(left=at)] if box in joined else [box])
+    ]
 
 
 def _straightened(image: Any) -> Any:

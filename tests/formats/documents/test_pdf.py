@@ -111,7 +111,7 @@ def test_two_columns_that_are_drawn_line_by_line_are_read_in_turn(paper):
         zip(textwrap.wrap(RIVERS, 42), textwrap.wrap(DELTAS, 42), strict=True)
     ):
         paper.write(100 + 14 * at, left)
-        paper.write(100 + 14 * at, right, left=330)
+        paper.write(100 + 14 * at, right, left=300)
     assert shown(paper.saved()) == [RIVERS, DELTAS]
 
 
@@ -167,8 +167,10 @@ def test_a_ruled_table_goes_on_overleaf_under_one_header(tmp_path):
 
 @pytest.fixture
 def scan(paper, tmp_path):
-    """A typed page, and one that was scanned askew, with a stamp in real text."""
-    paper.write(200, *textwrap.wrap(RIVERS, 80))
+    """A typed page, and one of two columns that was scanned askew, with a stamp in real text."""
+    column = textwrap.wrap(f"{RIVERS} {RIVERS} {RIVERS}", 46)
+    paper.write(200, *column, left=300 - max(map(paper.stringWidth, column)) * 11 / 12)
+    paper.write(200, *textwrap.wrap(f"{DELTAS} {DELTAS} {DELTAS}", 46), left=310)
     picture = ImageReader(
         pypdfium2.PdfDocument(paper.saved())[0].render(2).to_pil().rotate(2, fillcolor="white")
     )
@@ -198,7 +200,9 @@ def test_a_scan_with_nothing_but_a_stamp_is_refused_without_ocr(scan, tmp_path):
 def test_ocr_reads_the_scanned_pages(scan):
     pytest.importorskip("rapidocr")
     read = read_document(scan, ocr=page_reader())
-    assert RIVERS in " ".join(word.text for word in read.words if word.page == 2)
+    assert " ".join([RIVERS] * 3 + [DELTAS] * 3) in " ".join(
+        word.text for word in read.words if word.page == 2
+    )
     assert not read.warnings
 
 

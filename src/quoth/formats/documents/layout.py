@@ -126,24 +126,50 @@ def level_runs(pieces: Iterable[Line]) -> list[list[Line]]:
 
 def in_rows(pieces: Iterable[Line]) -> list[Line]:
     """Pieces of text in no order, from the top down and from left to right."""
-    rows = level_runs(sorted(pieces, key=lambda piece: piece.middle))
+    rows: list[list[Line]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.middle):
+        if not (rows and is_level(rows[-1][0], piece)):
+            rows.append([])
+        rows[-1].append(piece)
     return [piece for row in rows for piece in sorted(row, key=lambda piece: piece.left)]
 
 
-def in_columns(lines: Sequence[Line]) -> list[Line]:
-    """Two columns that come line by line, as a scan's do, one after the other."""
-    middle = (min(line.left for line in lines) + max(line.right for line in lines)) / 2 if lines else 0
-    sides = [(line.left > middle) - (line.right < middle) for line in lines]
-    long = sum(len(line.text) > PROSE_CHARACTERS / 2 for line in lines)
-    pairs = sum(
-        (side, next_side) == (-1, 1) and min(len(one.text), len(other.text)) > PROSE_CHARACTERS / 2
-        for (one, side), (other, next_side) in pairwise(zip(lines, sides, strict=True))
+def in_columns(words: Sequence[Line]) -> list[Line]:
+    """Two columns that come line by line, as a scan's do, one after the other. Others keep their order."""
+    rows = level_runs(words)
+    left, right = (
+        min((word.left for word in words), default=0),
+        max((word.right for word in words), default=0),
     )
-    if pairs < max(long / 5, 2):
-        return list(lines)
+    starts = [
+        word.left
+        for row in rows
+        for before, word in pairwise(row)
+        if _is_gap(before, word) and 1 / 3 < (word.left - left) / (right - left or 1) < 2 / 3
+    ]
+    edge = median_low(starts or [right])
+    halves = [half for row in rows for half in _halves(row, edge)]
+    long = [(side, len(joined(some).text) > PROSE_CHARACTERS / 2) for side, some in halves]
+    pairs = sum(pair == ((-1, True), (1, True)) for pair in pairwise(long))
+    if pairs < max(sum(is_long for _, is_long in long) / 5, 2):
+        return list(words)
     # A line across both columns keeps its place.
-    bands = groupby(zip(lines, sides, strict=True), lambda pair: not pair[1])
-    return [line for _, band in bands for line, _ in sorted(band, key=lambda pair: pair[1])]
+    bands = (sorted(band, key=lambda half: half[0]) for _, band in groupby(halves, lambda half: not half[0]))
+    return [word for band in bands for _, some in band for word in some]
+
+
+def _is_gap(before: Line, word: Line) -> bool:
+    # OCR gives whole lines, in boxes that may touch.
+    return abs(word.left - before.right) > word.height / 2 or " " in before.text
+
+
+def _halves(row: list[Line], edge: float) -> list[tuple[int, list[Line]]]:
+    """The row's words before the right column's edge (-1) and after (1), or all (0) if it runs across."""
+    slack = row[0].height * 2 / 3
+    sides = groupby(row, lambda word: 1 if word.left > edge - slack else -(word.right < edge + slack))
+    halves = [(side, list(some)) for side, some in sides]
+    is_parted = all(_is_gap(left[-1], right[0]) for (_, left), (_, right) in pairwise(halves))
+    return halves if is_parted and all(side for side, _ in halves) else [(0, row)]
 
 
 def is_marker(word: str) -> bool:

@@ -30,6 +30,8 @@ NEAR = 0.004
 GUTTER = 0.9
 MAX_VALUE_WORDS = 3
 MAX_COLUMN_ROWS = 60
+# In page heights. What begins lower is a footer, and is read after every column.
+FOOT = 0.92
 
 Span = tuple[float, float]
 
@@ -62,9 +64,10 @@ def placed_on(page: Page, heading_height: float | None = None) -> list[Placed]:
             is_alone = not any(box.top < line.middle < box.bottom for line in lines)
             boxes.append(box._replace(left=0, right=math.inf) if is_alone else box)
         else:
-            for placed in layout.blocks_of(layout.in_columns(part), heading_height):
+            for placed in layout.blocks_of(part, heading_height):
                 units.append([placed])
-                boxes.append(_around(placed[1]))
+                box = _around(placed[1])
+                boxes.append(box._replace(left=0, right=math.inf) if box.top > FOOT else box)
     return [placed for at in layout.in_reading_order(boxes) for placed in units[at]]
 
 
@@ -83,7 +86,7 @@ def _parts(page: Page) -> Iterator[_Table | list[Line]]:
             owners |= dict.fromkeys(inside, number)
     for owner, some in groupby(page.words, owners.get):
         if owner is None:
-            yield from _unruled(_across(level_runs(some)))
+            yield from _unruled(_across(level_runs(layout.in_columns(list(some)))))
         elif owner in tables:
             yield tables.pop(owner)
 
