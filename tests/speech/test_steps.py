@@ -7,7 +7,7 @@ import pytest
 
 from quoth.speech.decoding import guard
 from quoth.speech.language import Vote
-from quoth.speech.parakeet import kept_hops
+from quoth.speech.parakeet import hops_of
 from quoth.speech.vad import FRAME_S, FRAME_SAMPLES
 from quoth.speech.whisper.alignment import warp
 from quoth.speech.windows import Window
@@ -67,9 +67,10 @@ def test_a_window_is_cut_into_phrases_at_its_longest_pauses():
 
 
 def test_parakeet_reads_most_of_the_speech_and_little_of_a_pause():
-    hops = kept_hops(window([1] * 100 + [0] * 100))
-    assert (np.diff(hops) > 0).all()
-    assert 320 > (hops < 320).sum() > 2 * (hops >= 320).sum() > 0
+    speech_then_pause = window([1] * 100 + [0] * 100)
+    assert set(np.diff(hops_of(speech_then_pause, brisk=False))) == {160}
+    steps = np.diff(hops_of(speech_then_pause, brisk=True))
+    assert 160 < steps[0] < 200 < 400 < steps[-1]
 
 
 @pytest.mark.parametrize(("weights", "winner"), [([12, 7], "it"), ([20, 0.1], "la")])

@@ -20,7 +20,7 @@ from quoth.speech.vad import DATA
 from quoth.speech.whisper.decoder import WhisperDecoder
 from quoth.speech.windows import Window
 
-_RECIPE = "speech-4"
+_RECIPE = "speech-5"
 _MAX_LOADED = 4
 """Parakeet, the scout, and a Whisper both for one thread and for several."""
 _loading = threading.Lock()

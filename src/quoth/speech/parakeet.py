@@ -16,8 +16,8 @@ from quoth.speech.vad import FRAME_SAMPLES
 from quoth.speech.windows import SHORT_S, Window
 from quoth.types.arrays import Floats
 
-_SPEECH_KEPT, _PAUSE_KEPT = 0.85, 0.35
-"""Of the spectrogram's hops. The encoder hears a brisker speaker, at the same pitch."""
+_SPEECH_SHARE, _PAUSE_SHARE = 0.85, 0.35
+"""Of their time, as the encoder hears them: a brisker speaker, at the same pitch."""
 _SPEECH_MARGIN_FRAMES = 1
 _LAST_TOKEN_FRAMES = 2
 """Of the encoder's: a word goes on for a moment after its last token's duration."""
@@ -44,13 +44,12 @@ class ParakeetDecoder:
         self._rows: dict[int, _Row] = {}
 
     def load(self, rows: Sequence[int], window: Window, language: str) -> None:
-        """Parakeet cannot be told the language. Only English has been measured with hops left out."""
+        """Parakeet cannot be told the language. Only English has been measured at a brisker pace."""
         encoder = self._parakeet.encoder
-        features = encoder.stem.features(window.samples)
-        is_whole = self._exact or window.duration < SHORT_S or language != "en"
-        hops = np.arange(len(features)) if is_whole else kept_hops(window)
-        places = np.append(hops[::HOPS_A_FRAME] * HOP_SAMPLES // FRAME_SAMPLES, len(window))
-        self._rows = dict.fromkeys(rows, _Row(encoder(features[hops], self._check), places))
+        hops = hops_of(window, brisk=not self._exact and window.duration >= SHORT_S and language == "en")
+        encoded = encoder(encoder.stem.features(window.samples, hops), self._check)
+        places = np.append(hops[::HOPS_A_FRAME] // FRAME_SAMPLES, len(window))
+        self._rows = dict.fromkeys(rows, _Row(encoded, places))
 
     def no_speech(self, row: int) -> Steps[float]:
         """For noise, a transducer writes nothing."""
@@ -103,9 +102,10 @@ class ParakeetDecoder:
         return starts
 
 
-def kept_hops(window: Window) -> NDArray[np.intp]:
-    """The hops of the window's spectrogram that are encoded: most of the speech, and some of each pause."""
+def hops_of(window: Window, *, brisk: bool) -> NDArray[np.intp]:
+    """The samples at which the spectrogram is taken. If `brisk`, they are further apart, most in pauses."""
     near_speech = np.convolve(window.voiced, np.ones(2 * _SPEECH_MARGIN_FRAMES + 1), "same") > 0
-    frames = np.arange(len(window) * FRAME_SAMPLES // HOP_SAMPLES) * HOP_SAMPLES // FRAME_SAMPLES
-    clock = np.where(near_speech, _SPEECH_KEPT, _PAUSE_KEPT)[frames].cumsum()
-    return np.flatnonzero(np.diff(clock.astype(np.intp), prepend=-1))
+    shares = np.where(near_speech, _SPEECH_SHARE, _PAUSE_SHARE) if brisk else np.ones(len(window))
+    clock = np.append(0, shares.cumsum() * FRAME_SAMPLES)
+    ticks = np.arange(clock[-1] // HOP_SAMPLES) * HOP_SAMPLES
+    return np.asarray(np.interp(ticks, clock, np.arange(len(clock)) * FRAME_SAMPLES), np.intp)

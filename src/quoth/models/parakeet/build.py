@@ -58,7 +58,9 @@ class _Graph(Graph):
         self._decoder_width: int = checkpoint.config["decoder_hidden_size"]
 
     def features(self) -> None:
-        mel = mel_power(self, np.hanning(TAPER_SAMPLES), _FFT_SAMPLES, self._config["num_mel_bins"])
+        """From frames that are laid end to end, so that they can be taken at any times."""
+        bands = self._config["num_mel_bins"]
+        mel = mel_power(self, np.hanning(TAPER_SAMPLES), _FFT_SAMPLES, bands, hop=TAPER_SAMPLES)
         self.output("features", self.op("Log", self.op("Add", mel, scalar(_LOG_GUARD))))
 
     def stem(self) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from quoth.models.runtime import Session
 from quoth.types.arrays import Floats
@@ -24,11 +26,16 @@ class Stem:
         self._features, self._entry = Session(folder / "features.onnx"), Session(folder / "entry.onnx")
         self._convolutions = Session(folder / "stem.onnx", blocked=True)
 
-    def features(self, samples: Floats) -> Floats:
-        """The log-mel spectrogram as `[hops, bands]`, with each band standardised."""
+    def features(self, samples: Floats, hops: NDArray[np.intp] | None = None) -> Floats:
+        """The log-mel spectrogram as `[hops, bands]`, with each band standardised.
+
+        `hops` are the samples at which it is taken: by default, one every 10 ms.
+        """
+        if hops is None:
+            hops = np.arange(len(samples) // HOP_SAMPLES) * HOP_SAMPLES
         emphasised = np.append(samples[:1], samples[1:] - _PRE_EMPHASIS * samples[:-1])
-        levels = self._features(samples=np.pad(emphasised, TAPER_SAMPLES // 2)[None, None])[0][0]
-        levels = levels[:, : len(samples) // HOP_SAMPLES]
+        frames = sliding_window_view(np.pad(emphasised, TAPER_SAMPLES // 2), TAPER_SAMPLES)[hops]
+        levels = self._features(samples=frames.reshape(1, 1, -1))[0][0]
         levels -= levels.mean(axis=1, keepdims=True)
         return np.ascontiguousarray((levels / (levels.std(axis=1, ddof=1, keepdims=True) + 1e-5)).T)
 
