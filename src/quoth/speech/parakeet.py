@@ -16,7 +16,7 @@ from quoth.speech.vad import FRAME_SAMPLES
 from quoth.speech.windows import SHORT_S, Window
 from quoth.types.arrays import Floats
 
-_SPEECH_SHARE, _PAUSE_SHARE = 0.85, 0.35
+_SPEECH_SHARE, _PAUSE_SHARE = 0.83, 0.3
 """Of their time, as the encoder hears them: a brisker speaker, at the same pitch."""
 _SPEECH_MARGIN_FRAMES = 1
 _LAST_TOKEN_FRAMES = 2

@@ -16,6 +16,8 @@ from quoth.types.arrays import Floats
 
 _MIN_SHARE = 0.02
 """Of the walks: a frame that fewer reach is not looked at."""
+_FRAMES_AT_ONCE = 6
+"""Reading the joint network's weights takes most of its time, so a few frames cost little more than one."""
 _TINY = 1e-30
 
 
@@ -76,16 +78,19 @@ class Transducer:
 
     def _visits(self, encoded: Floats, predicted: Floats, reached: dict[int, float]) -> Iterator[_Visit]:
         """Follow the blanks, until `reached` holds only the walks that have passed the last frame."""
+        scored: dict[int, tuple[Floats, Floats]] = {}
         while reached and (frame := min(reached)) < len(encoded):
             if (share := reached.pop(frame)) < _MIN_SHARE:
                 # Dropped, these walks would leak away in a long pause.
                 if reached:
                     reached[min(reached)] += share
                 continue
-            (tokens,), (jumps,) = self._joint(encoded=encoded[frame, None], predicted=predicted)
-            tokens *= share
-            visit = _Visit(frame, tokens, jumps.tolist())
+            if frame not in scored:
+                both = self._joint(encoded=encoded[frame : frame + _FRAMES_AT_ONCE], predicted=predicted)
+                scored = dict(enumerate(zip(*both, strict=True), frame))
+            tokens, jumps = scored[frame]
+            visit = _Visit(frame, tokens * np.float32(share), jumps.tolist())
             for duration, chance in zip(self._durations, visit.jumps, strict=True):
                 later = frame + max(duration, 1)
-                reached[later] = reached.get(later, 0) + float(tokens[self._blank]) * chance
+                reached[later] = reached.get(later, 0) + float(visit.tokens[self._blank]) * chance
             yield visit
