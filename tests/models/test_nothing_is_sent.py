@@ -9,6 +9,16 @@ import pytest
 
 from quoth.models.cache import cache_folder
 
+# Dask knows nothing of Quoth until it unpickles a task, which imports this module.
+WORKER = """
+import os, sys
+class Watch:
+    def find_spec(name, *_):
+        if name == "onnxruntime":
+            print(os.environ.get("ORT_DISABLE_TELEMETRY"))
+sys.meta_path.insert(0, Watch)
+import distributed, quoth.ingest.cluster.worker, quoth.models.runtime
+"""
 USE = """
 import sys, urllib.request
 import quoth
@@ -20,6 +30,15 @@ assert "tusks" in command("ask", "What does the walrus have?").stdout
 with serving() as address:
     urllib.request.urlopen(address.rstrip("/") + "/api/health").close()
 """
+
+
+def test_a_cluster_worker_turns_telemetry_off_before_onnx_runtime_is_imported(request):
+    pytest.importorskip("distributed")
+    bare = {"PYTHONPATH": request.config.rootpath / "src"}
+    done = subprocess.run(
+        [sys.executable, "-c", WORKER], env=bare, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.split()[0] == "1"
 
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")

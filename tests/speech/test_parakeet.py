@@ -1,6 +1,7 @@
 """The default, on the real Parakeet. These are the only tests that download and build it."""
 
 from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -27,6 +28,7 @@ from quoth.speech.biasing.lexicon import Lexicon
 from quoth.speech.names import HUB_NAMES, PARAKEET, model_for
 from quoth.speech.parakeet import ParakeetDecoder
 from quoth.speech.recogniser import Recogniser
+from quoth.speech.resume import Heard
 from quoth.types.transcript import Word
 
 
@@ -79,6 +81,18 @@ def test_a_change_of_language_is_followed_and_reported(transcribe, speech, tmp_p
     assert heard.language == "en"
     assert plain(heard.text).count("library") == 2 and "semana" in plain(heard.text)
     assert heard.warnings[0].startswith("Another language (es) seems to be spoken at 00:1")
+
+
+def test_a_resumed_run_gives_the_same_words(transcribe, speech, tmp_path):
+    lecture = joined(tmp_path / "long.wav", *[speech] * 4, speak(tmp_path / "es.wav", SPANISH, "es"))
+    saved = {}
+    journal = SimpleNamespace(
+        recall=lambda path: {number: Heard.from_json(text) for number, text in saved.items()},
+        record=lambda path, number, heard: saved.update({number: heard.to_json()}),
+    )
+    unbroken = transcribe(lecture, journal=journal)
+    del saved[0]
+    assert saved and unbroken.warnings and transcribe(lecture, journal=journal) == unbroken
 
 
 def test_the_courses_terms_are_heard_and_others_change_nothing(transcribe, speech, tmp_path):

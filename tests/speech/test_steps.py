@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from quoth.speech.decoding import guard
-from quoth.speech.language import Vote
+from quoth.speech.language import Vote, _verdict
 from quoth.speech.parakeet import hops_of
 from quoth.speech.vad import FRAME_S, FRAME_SAMPLES
 from quoth.speech.whisper.alignment import warp
@@ -78,6 +78,19 @@ def test_latin_needs_a_clear_majority(weights, winner):
     vote = Vote(["la", "it"], voters=1)
     vote.cast(0, {"la": weights[0], "it": weights[1]}, 5)
     assert vote.winner == winner
+
+
+@pytest.mark.parametrize(
+    ("expected", "chances", "verdict"),
+    [
+        ("en", {"en": 0.05, "ru": 0.3, "la": 0.4}, "ru"),
+        ("en", {"en": 0.2, "hi": 0.7}, "en"),
+        ("hr", {"hr": 0.05, "bs": 0.8}, "hr"),
+        ("de", {"de": 0.005, "en": 0.9}, "en"),
+    ],
+)
+def test_an_accent_or_a_near_neighbour_is_no_change_of_language(expected, chances, verdict):
+    assert _verdict(chances, expected) == verdict
 
 
 def test_a_greeting_in_another_language_is_outvoted():

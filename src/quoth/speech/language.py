@@ -27,8 +27,10 @@ VOTERS = 3
 _UNLIKELY = frozenset({"br", "cy", "haw", "jw", "la", "mi", "nn", "sa"})
 """Seldom the language of a lecture, but Whisper's guess for an odd voice: Latin for Italian, say."""
 _UNLIKELY_ODDS = 0.05
-_DOUBTED, _RULED_OUT = 0.3, 0.05
-"""Of the recording's language. English under a strong accent is seldom doubted, and hardly ever ruled out."""
+_SCOUT_DOUBTS, _WHISPER_DOUBTS = 0.3, 0.5
+"""Probabilities of the recording's language in a phrase. Whisper is swayed by the rest of the window."""
+_NOT_ENGLISH, _SWITCH_ODDS = 0.1, 50
+"""Whisper leans to English, so little of it rules it out. Other languages have near neighbours."""
 _MIN_SWITCH_S = 2.0
 """Less speech than this is a name or a quotation, and too little to tell a language by."""
 _MIN_COMMON_SHARE, _MIN_CONFIDENCE, _MIN_WORDS_A_SECOND = 0.2, 0.7, 1.2
@@ -71,7 +73,7 @@ def vote_among(candidates: Sequence[str], first: Sequence[Window], models: Model
     if models.has_parakeet and first and len(candidates) > 1 and "en" in candidates:
         phrases = (max((window[at] for at in window.phrases()), key=lambda p: p.speech_s) for window in first)
         heard = first if first[0].duration < SHORT_S else phrases
-        if median(models.scouted(part, "en") for part in heard) > _DOUBTED:
+        if median(models.scouted(part, "en") for part in heard) > _SCOUT_DOUBTS:
             candidates = ["en"]
     return Vote(candidates, len(first))
 
@@ -94,7 +96,11 @@ def may_switch(window: Window, words: Sequence[Word], language: str, models: Mod
             and _common_share(said, language) >= _MIN_COMMON_SHARE
             and fmean(math.log(word.confidence or 1e-3) for word in said) > math.log(_MIN_CONFIDENCE)
         )
-        if not is_proven and phrase.speech_s >= _MIN_SWITCH_S and models.scouted(phrase, language) < _DOUBTED:
+        if (
+            not is_proven
+            and phrase.speech_s >= _MIN_SWITCH_S
+            and models.scouted(phrase, language) < _SCOUT_DOUBTS
+        ):
             return True
     return False
 
@@ -108,18 +114,24 @@ def stretches(
     whisper.load([row], window, language)
     doubts = []
     for frames in window.phrases():
-        doubts.append((frames, (yield from whisper.languages(row, frames))[language] < _DOUBTED))
+        doubts.append((frames, (yield from whisper.languages(row, frames))[language] < _WHISPER_DOUBTS))
     found: list[tuple[slice, str]] = []
     for frames, is_doubted in _joined(doubts):
         spoken = language
         if is_doubted and window[frames].speech_s >= _MIN_SWITCH_S:
-            chances = yield from whisper.languages(row, frames)
-            if chances[language] < _RULED_OUT:
-                spoken = max(chances, key=lambda other: chances[other] * _odds(other))
+            whisper.load([row], window[frames], language)  # By itself, so that nothing else has a say.
+            spoken = _verdict((yield from whisper.languages(row)), language)
         found.append((frames, spoken))
     if all(spoken == language for _, spoken in found):
         return []
     return [(window[frames], spoken) for frames, spoken in _joined(found)]
+
+
+def _verdict(chances: Mapping[str, float], expected: str) -> str:
+    others = {other: chance * _odds(other) for other, chance in chances.items() if other != expected}
+    best = max(others, key=others.__getitem__)
+    limit = _NOT_ENGLISH if expected == "en" else others[best] / _SWITCH_ODDS
+    return best if chances[expected] < limit else expected
 
 
 def _joined(parts: Sequence[tuple[slice, Label]]) -> Iterator[tuple[slice, Label]]:
