@@ -204,6 +204,22 @@ def test_an_archives_files_are_places_too(library, course):
     assert not library.sources()
 
 
+def test_captions_that_join_a_recording_bring_their_corrections_but_do_not_publish_it(library, course):
+    (course / "other").mkdir()
+    (course / "other/talk.srt").write_text(srt(*LINES))
+    (course / "talk.vtt").write_text(vtt(*LINES[1:]))
+    tone(course / "talk.wav", 2)
+    library.add(course, slides=False)
+    curate(library, "talk.srt")
+    (course / "talk.vtt").unlink()
+    (course / "other/talk.srt").rename(course / "talk.srt")
+    library.add(course, slides=False)
+    (source,) = library.sources()
+    assert (source.kind, source.url, source.published) == ("recording", URL, False) and library.search(
+        "tusks"
+    )
+
+
 def test_a_new_reader_reads_again_and_everything_is_kept(library, course, talk, monkeypatch):
     assert not library.add(course).added
     monkeypatch.setattr(jobs, "CAPTION_READER_VERSION", jobs.CAPTION_READER_VERSION + 1)

@@ -14,6 +14,7 @@ PROSE = "The course covers sampling and filters, and each week has a lab in whic
         ("Example, Ada: B+ Sample, Bo: A- Instance, Cy: C", "list.pdf"),
         ("s1234567 | 17/20 s1234999 | 9/20 s1230001 | 12/20", "a.html"),
         ("ada@example.org 55% bo@example.org 41% cy@example.org 68%", "a.txt"),
+        ("Student | Task | Mark Ada | essay | 55 Bo | lab report | 41 Cy | essay | 68", "a.md"),
         ("Matrikelnummer Note 4711001 1,3 4711002 2,7", "liste.pdf"),
         ("Ada Example got 55. Bo Sample scored 41. Cy Instance received 68.", "a.md"),
         (f"{PROSE} Midterm marks: Ada Example 55 Bo Sample 41 Cy Instance 68 {PROSE}", "notes.md"),

@@ -145,10 +145,13 @@ class Adding:
             return {}
         with self._store.writing():
             ids = apply(self._store, steps := steps if self._store.revision() == revision else plan())
-            sources = {source.id: source for source in self._store.sources.some(ids.values())}
+            puts = [step for step in steps if isinstance(step, Put) and step.must_read]
+            sources = {
+                source.id: source
+                for source in self._store.sources.some(ids[put.version.item.path] for put in puts)
+            }
         for step in steps:
             self._note(step)
-        puts = (step for step in steps if isinstance(step, Put) and step.must_read)
         return {sources[ids[put.version.item.path]]: put.version for put in puts}
 
     def _is_like(self, known: Known, version: Version) -> bool:
@@ -207,7 +210,7 @@ class Adding:
         for sources in (spoken, written, copies) if unread else ():
             usual = None if sources is spoken else self._usual_language()
             jobs = (
-                ReadJob(s, self._held(s, unread[s]), unread[s], usual, self._encoding(s, unread[s]))
+                ReadJob(s, self._held(s, unread[s].digest), unread[s], usual, self._encoding(s, unread[s]))
                 for s in sources
             )
             for job, outcome in self._run(jobs, len(sources)):
@@ -253,7 +256,7 @@ class Adding:
         for source, version in unread.items():
             if sources.screen_of(source.id):  # Another `add` has read it.
                 continue
-            if twin := next((each for each in sources.holding(version.digest) if each.shown_in), None):
+            if twin := next(iter(sources.holding(version.digest, on_screen=True)), None):
                 self._results.keep_screen(source, version, self._copy_of(twin))
             else:
                 left.append(source)
@@ -328,17 +331,17 @@ class Adding:
             wanted.append((MULTILINGUAL, corpus))
         for model_set, sources in wanted:
             lacking = backfill.lacking(sources, model_set)
-            jobs = (EmbedJob(source, self._held(source, source), model_set) for source in lacking)
+            jobs = (EmbedJob(source, self._held(source, source.digest), model_set) for source in lacking)
             for job, outcome in self._run(jobs, len(lacking)):
                 vectors = outcome.vectors if isinstance(outcome, Prepared) else None
                 Indexer(self._store, vectors).embed(job.source, job.model_set)
         if outdated:
             self._store.vectors.drop_others(current)
 
-    def _held(self, source: Source, content: Version | Source) -> Held:
+    def _held(self, source: Source, digest: str | None) -> Held:
         """With the vectors of another source of this content, so that a copy is not embedded again."""
-        held, twins = self._indexer.held(source), self._store.sources.holding(content.digest or "")
-        twin = next((each for each in twins if each.id != source.id and not each.shown_in), None)
+        held, twins = self._indexer.held(source), self._store.sources.holding(digest)
+        twin = next((each for each in twins if each.id != source.id), None)
         return held._replace(vectors=self._indexer.vectors(twin.id) | (held.vectors or {})) if twin else held
 
     def _copy_of(self, twin: Source) -> Prepared:

@@ -11,9 +11,9 @@ from quoth.types.source import Kind, Source, State
 
 
 def apply(store: Store, steps: Iterable[Step]) -> dict[Path, int]:
-    """Take the steps in one transaction, and return the id of the source at each place that was put."""
-    ids: dict[Path, int] = {}
+    """Take the steps in one transaction, and return the id of the source at each place."""
     with store.writing():
+        ids = {source.path: source.id for source in store.sources.all() if source.state is not State.AWAY}
         for step in steps:
             match step:
                 case Leave(source, path, keeps_answering):
@@ -26,8 +26,8 @@ def apply(store: Store, steps: Iterable[Step]) -> dict[Path, int]:
                     )
                     store.sources.update(source_id, **_columns(step))
                     ids[item.path] = source_id
-                case Merge():
-                    _merge(store, step)
+                case Merge(_, into):
+                    _merge(store, step, ids[into])
     return ids
 
 
@@ -64,12 +64,10 @@ def _columns(put: Put) -> dict[str, Any]:
     }
 
 
-def _merge(store: Store, merge: Merge) -> None:
-    source = merge.source
-    heir = next(
-        each for each in store.sources.all() if each.path == merge.into and each.state is not State.AWAY
-    )
+def _merge(store: Store, merge: Merge, heir_id: int) -> None:
+    source, (heir,) = merge.source, store.sources.some([heir_id])
     published = heir.published or (merge.with_publishing and source.published)
     store.sources.update(heir.id, url=heir.url or source.url, published=published)
     store.corrections.unplace(source.id, heir.id)
+    store.sources.pass_on_citations(source.id, heir.id)
     store.delete(source.id)

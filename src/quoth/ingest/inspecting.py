@@ -103,8 +103,10 @@ def named(items: Iterable[Item], library: Sequence[Known], uploads: Path) -> Ite
         if place.startswith(inside):
             name = place.removeprefix(inside)
         elif root := widest(os.path.dirname(place), _root(place, item.name)):
-            if root not in tops:
-                taken = {top for other, top in tops.items() if other and os.path.exists(other)}
+            # The folder is new, or has been renamed with the library inside it.
+            if not f"{tops.get(root)} (".startswith(f"{os.path.basename(root)} ("):
+                alike = {other: top for other, top in tops.items() if top.startswith(os.path.basename(root))}
+                taken = {top for other, top in alike.items() if other and os.path.exists(other)}
                 tops[root] = next(top for top in _tops_for(root) if top not in taken)
             name = tops[root] + place.removeprefix(root)
         else:

@@ -134,7 +134,8 @@ class Results:
     def sweep(self, source_id: int) -> None:
         """Delete a source that is away with nothing to wait for."""
         with self._store.writing():
-            if (now := self._store.sources.get(source_id)) and now.state is State.AWAY and not now.is_curated:
+            now, is_cited = self._store.sources.get(source_id), self._store.sources.is_cited(source_id)
+            if now and now.state is State.AWAY and not (now.is_curated or is_cited):
                 self._store.delete(source_id)
 
     def _present(self, source: Source) -> Source | None:

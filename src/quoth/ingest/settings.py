@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from quoth.speech.names import DEFAULT_MODEL
+from quoth.speech.names import model_for
 from quoth.types.source import Source
 
 _EXACT = " (exact)"
@@ -23,13 +23,13 @@ class Settings:
 
     def recogniser(self, language: str | None) -> str:
         """What a source says of the model that heard it."""
-        return (self.model or DEFAULT_MODEL) + _EXACT * self.exact
+        return model_for(self.model, language) + _EXACT * self.exact
 
     def rehear(self, source: Source) -> bool:
         """Whether they ask for other words than a recording has. A new default model is no such request."""
         if not source.model:
             return False
-        is_other = self.model is not None and source.model != self.recogniser(source.language)
+        is_other = bool(self.model) and source.model != self.recogniser(source.language)
         is_rough = self.exact and not source.model.endswith(_EXACT)
         return is_other or is_rough or self.language not in (None, source.language)
 

@@ -132,7 +132,12 @@ class Uploads:
                 names = self._numbered(group, sources) if is_apart else [rivals[name][0] for name in group]
                 for sent, name in zip(group, names, strict=True):
                     target, rival = self.folder / name, None if is_apart else rivals[sent][1]
-                    if rival and sent not in clashes and not self.holds(rival) and len(group) == 1:
+                    if (
+                        rival
+                        and sent not in clashes
+                        and len(group) == 1
+                        and not rival.is_relative_to(self._store.folder)
+                    ):
                         uploads.append(Upload(name, rival))  # The course has this very file.
                         continue
                     if not rival or sent in clashes or not self.holds(rival):

@@ -5,7 +5,7 @@ table of contents have that shape too, so the words and the numbers must be unli
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ _EVERYDAY = """case day example excellent fair fall good page poor satisfactory 
 _MARK_WORDS, _PEOPLE_WORDS, _LINK_WORDS, _THING_WORDS = (
     frozenset(each.split()) for each in (_MARKS, _PEOPLE, _LINKS, _THINGS)
 )
+_TITLE_WORDS = _MARK_WORDS - {"mark", "note", "nota", "points"}
+"""In a file's name, those few mostly mean something else."""
 _EVERYDAY_WORDS = COMMON_WORDS["en"].union(_EVERYDAY.split())
 
 _TOKEN = re.compile(r"(?:[^\s|,;:()\[\]\"]|(?<=\d):(?=\d))+")
@@ -54,6 +56,8 @@ _MARK = re.compile(
 _PERSON = re.compile(r"[A-Za-z]{0,3}\d{5,10}[A-Za-z]?|[\w.+-]+@[\w.-]+")
 _NAME = re.compile(r"[^\W\d_](?:['’-]?[^\W\d_])+")
 _RECORD = re.compile(r"([NE]{0,4}P[NEP]{0,5}|E?N[NE]{0,4})(?:(?<=P)[wT]{0,3})?L{0,3}M")
+_WIDE_RECORD = re.compile(r"([NEP]{0,4}[NP][NEP]{0,4}?)[wTLE]{0,4}M")
+"""With other cells before the mark. It counts only under a header that names both people and marks."""
 
 
 class _Record(NamedTuple):
@@ -68,17 +72,26 @@ class _Record(NamedTuple):
 def lists_marks(text: str, file_name: str = "") -> bool:
     """Whether these words hold a list of people with their marks."""
     words = [word.rstrip(".") for word in _TOKEN.findall(text)]
-    is_titled = not _MARK_WORDS.isdisjoint(re.findall(r"[^\W\d_]+", folded(file_name)))
-    return any(_is_marks(run, words, is_titled) for run in _runs(words, is_titled))
+    is_titled = not _TITLE_WORDS.isdisjoint(re.findall(r"[^\W\d_]+", folded(file_name)))
+    roles = _roles(words, is_titled)
+    return any(_is_marks(run, words, is_titled) for run in _runs(words, _RECORD.finditer(roles))) or any(
+        len(run) > 2 and all(_header(run, words)) and _is_marks(run, words, is_titled)
+        for run in _runs(words, _WIDE_RECORD.finditer(roles))
+    )
 
 
-def _runs(words: Sequence[str], is_titled: bool) -> Iterator[list[_Record]]:
+def _roles(words: Sequence[str], is_titled: bool) -> str:
+    """A letter for each word."""
     distinct = set(words)
     # A word that the text also has in lower case is no name, unless nothing in it has a capital.
     any_case = is_titled and not any(word[:1].isupper() for word in words[HEADER_WORDS // 5 :])
     roles = {word: _role(word, not any_case and word.lower() in distinct) for word in distinct}
+    return "".join(map(roles.__getitem__, words))
+
+
+def _runs(words: Sequence[str], matches: Iterable[re.Match[str]]) -> Iterator[list[_Record]]:
     run: list[_Record] = []
-    for match in _RECORD.finditer("".join(map(roles.__getitem__, words))):
+    for match in matches:
         if run and match.start() - run[-1].end > MAX_COMMENT_WORDS:
             yield run
             run = []
@@ -102,13 +115,19 @@ def _role(word: str, is_in_lower_case: bool) -> str:
     return "E" if plain in _EVERYDAY_WORDS or (is_in_lower_case and word != word.lower()) else "N"
 
 
+def _header(run: Sequence[_Record], words: Sequence[str]) -> tuple[bool, bool]:
+    """Whether the words before a run speak of marks, and of people."""
+    reach = HEADER_WORDS if len(run) > 2 else MAX_CELL_WORDS  # Two records may well be chance.
+    header = {folded(word) for word in words[max(run[0].start - reach, 0) : run[0].start]}
+    return bool(header & _MARK_WORDS), bool(header & _PEOPLE_WORDS)
+
+
 def _is_marks(run: Sequence[_Record], words: Sequence[str], is_titled: bool) -> bool:
     people = len({record.who for record in run})
     if people < 2:
         return False
-    reach = HEADER_WORDS if people > 2 else MAX_CELL_WORDS  # Two records may well be chance.
-    header = {folded(word) for word in words[max(run[0].start - reach, 0) : run[0].start]}
-    of_marks, of_people = is_titled or bool(header & _MARK_WORDS), bool(header & _PEOPLE_WORDS)
+    has_marks, of_people = _header(run, words)
+    of_marks = has_marks or is_titled
     close = sum(later.start - earlier.end <= MAX_CELL_WORDS for earlier, later in pairwise(run))
     is_list, is_most = 2 * close >= len(run), 2 * (run[-1].end - run[0].start) >= len(words)
     are_full = 3 * sum(record.is_full for record in run) >= 2 * len(run)
@@ -117,6 +136,8 @@ def _is_marks(run: Sequence[_Record], words: Sequence[str], is_titled: bool) -> 
     shares = [float(word[:-1]) for word in around if re.fullmatch(r"\d+(?:\.\d+)?%", word)]
     are_weights = 100 in (sum(numbers), sum(shares))
     are_pages = len(numbers) > 3 and all(a <= b for a, b in pairwise(numbers)) and numbers[0] < MIN_FIRST_MARK
+    if are_pages and not is_most:
+        return False
     if is_titled or (of_marks and of_people and is_list):
         return is_list or are_full
     if are_weights or are_pages:

@@ -14,6 +14,9 @@ from quoth.types.source import Kind, Source, State
 if TYPE_CHECKING:
     from quoth.store.corpus import Corpus
 
+MAX_COPIES_LISTED = 8
+"""One is enough to share its work, unless it was made under other settings."""
+
 _OWN = "id kind state language duration warnings error model edition shown_in stamp digest encoding length"
 _FILE = "name path relative_path url published hidden_by_lms"
 """A screen goes by its recording in these."""
@@ -82,9 +85,11 @@ class SourceStore:
     def get(self, source_id: int | None) -> Source | None:
         return next(iter(self._select("own.id = ?", source_id)), None)
 
-    def holding(self, digest: str) -> list[Source]:
-        """The sources and screens whose words or rows came from this content."""
-        return self._select("own.digest = ?", digest)
+    def holding(self, digest: str | None, *, on_screen: bool = False) -> list[Source]:
+        """A few of the sources, or of the screens, whose words or rows came from this content."""
+        some = f"""SELECT id FROM sources
+            WHERE digest = ? AND reader NOT NULL AND (shown_in NOT NULL) = ? LIMIT {MAX_COPIES_LISTED}"""
+        return self._select(f"own.id IN ({some})", digest, on_screen)
 
     def names(self) -> list[Named]:
         def read() -> list[Named]:
@@ -151,6 +156,15 @@ class SourceStore:
         sql = f"UPDATE sources SET {', '.join(f'{column} = ?' for column in columns)} WHERE id = ?"
         with self._database.writing() as connection:
             connection.execute(sql, (*columns.values(), source_id))
+
+    def is_cited(self, source_id: int) -> bool:
+        """Whether a lecturer's answer is a moment of it."""
+        return bool(self._database.query("SELECT 1 FROM lecturer_answers WHERE source_id = ?", (source_id,)))
+
+    def pass_on_citations(self, source_id: int, heir_id: int) -> None:
+        with self._database.writing() as connection:
+            sql = "UPDATE lecturer_answers SET source_id = ? WHERE source_id = ?"
+            connection.execute(sql, (heir_id, source_id))
 
     def new_edition(self, source_id: int) -> None:
         """Note that its words or rows have changed."""

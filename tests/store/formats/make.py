@@ -37,6 +37,7 @@ def fill(library, course):
     library.remove("otter.vtt")
     library.publish("walrus.vtt")
     library.link("walrus.vtt", "https://example.org/walrus")
+    library.classroom.answer("Is the exam open book?", "Yes, but only your own notes.")
 
 
 def leave_unfinished(library, course):
@@ -57,6 +58,6 @@ with TemporaryDirectory() as scratch:
         fill(library, top / "course")
         leave_unfinished(library, top / "course")
     with closing(sqlite3.connect(top / "library" / FILE_NAME, isolation_level=None)) as connection:
-        for table, column in (("sources", "path"), ("edits", "path"), ("domain_files", "name")):
+        for table, column in (("sources", "path"), ("domain_files", "name")):
             connection.execute(f"UPDATE {table} SET {column} = replace({column}, ?, '')", (str(top),))
         connection.execute("VACUUM INTO ?", (str(HERE / f"{FORMAT_VERSION}.sqlite"),))
