@@ -24,3 +24,8 @@ def test_a_question_about_a_topic_gets_a_quote(orchard, question, said):
 def test_a_question_about_the_timetable_gets_rows(orchard, question, cell):
     best = orchard.ask(question).answers[0]
     assert best.kind == "table" and cell in best.rows[0]
+
+
+def test_a_follow_up_goes_on_from_a_question_about_the_timetable(orchard):
+    reply = orchard.ask("and on varroa?", after=["When is the lecture on racking?"])
+    assert reply.carried and reply.answers[0].kind == "table" and "2027-03-15" in reply.answers[0].rows[0]

@@ -1,6 +1,6 @@
 import pytest
 
-from quoth.asking.parts import halves, sides
+from quoth.asking.parts import halves, sides, with_subject
 
 
 @pytest.mark.parametrize(
@@ -15,6 +15,10 @@ from quoth.asking.parts import halves, sides
 )
 def test_two_questions_in_one(question, expected):
     assert halves(question) == expected
+
+
+def test_a_second_half_gets_the_subject_of_the_first():
+    assert with_subject("how do we treat it?", "what is varroa", "en") == "how do we treat varroa"
 
 
 @pytest.mark.parametrize(

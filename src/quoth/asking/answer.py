@@ -50,7 +50,9 @@ class Asker:
         carried = follow_ups.carried_over(question, after)
         rows = None
         if sheets := corpus.tables():
-            rows = self._tables.answer(question, now=now, language=request.language, sources=sheets)
+            rows = self._tables.answer(
+                question, now=now, language=request.language, sources=sheets, after=after
+            )
         if topics := overview.answer(self._store, question, quotable):
             answers: tuple[Quote | TableAnswer, ...] = tuple(topics)
             if rows and rows.confidence >= SURE:
@@ -69,12 +71,12 @@ class Asker:
         if halves := parts.halves(request.question):
             first, second = halves
             if follow_ups.is_follow_up(second):
-                second = follow_ups.joined(first, second)
+                second = parts.with_subject(second, first, corpus.languages()[0])
             return together([self._quotes(request, half, corpus) for half in (first, second)], request.top)
         whole = self._lectures.answer(request, corpus)
         if not (sides := parts.sides(request.question)) or not whole.answers:
             return whole
-        if whole.answered and _names_both(whole.answers[0].text, sides, corpus.languages()[0]):
+        if whole.outcome == "sure" and _names_both(whole.answers[0].text, sides, corpus.languages()[0]):
             return whole
         apart = [self._quotes(request, side, corpus) for side in sides]
         return together(apart, request.top) if all(each.answered for each in apart) else whole

@@ -2,7 +2,7 @@
 
 import re
 
-from quoth.language.terms import tokens
+from quoth.language.terms import content_tokens, tokens
 
 MAX_SIDE_WORDS = 5
 """A longer side of a comparison is a clause, and names no one thing to look up."""
@@ -30,12 +30,22 @@ _COMPARISONS = [
     )
 ]
 _CONTRAST = re.compile(r"\b(?:dif|compar|contrast|distin|unterschied|vs\b|versus)", re.IGNORECASE)
+_PRONOUN = re.compile(
+    r"\b(?:its?|they|them|their|ones?|s?he|him|his|her|these|those|that$|this$)\b", re.IGNORECASE
+)
 
 
 def halves(question: str) -> tuple[str, str] | None:
     """The two questions in "what is a lock file and why would I want one"."""
     first, *rest = _SECOND_QUESTION.split(question, maxsplit=1)
     return (first, rest[0]) if rest and _QUESTION.search(first) else None
+
+
+def with_subject(second: str, first: str, language: str) -> str:
+    """The second half on its own: after "what is a lock file", "why have one" is "why have lock file"."""
+    subject, second = " ".join(content_tokens(first, language)), second.rstrip("? ")
+    named, count = _PRONOUN.subn(lambda _: subject, second, count=1)
+    return named if count else f"{second} {subject}"
 
 
 def sides(question: str) -> tuple[str, str] | None:

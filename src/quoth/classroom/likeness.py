@@ -167,6 +167,7 @@ def features(one: str, other: str) -> dict[str, float]:
         "number_in_one": bool(a.numbers) != bool(b.numbers),
         "wants_the_same": len(wants) == 1,
         "wants_another": len(wants - {None, "meaning"}) == 2,
+        "wants_another_fact": len(wants & {"time", "place", "person", "reason", "weight"}) == 2,
         "meaning_or_more": "meaning" in wants and len(wants - {None}) == 2,
         "wants_the_same_of_another": len(wants) == 1 and counts[0] > 0,
     }

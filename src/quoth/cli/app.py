@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from quoth.cli import ask, corrections, domain, lti, publish, questions, serve, sources, train, transcribe
-from quoth.cli.eval import lectures, requests, scenarios, speech
+from quoth.cli.eval import lectures, requests, scenarios, speech, tables
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -59,6 +59,7 @@ measuring.command()(lectures.lectures)
 measuring.command()(requests.requests)
 measuring.command()(scenarios.scenarios)
 measuring.command()(speech.speech)
+measuring.command()(tables.tables)
 app.add_typer(measuring, name="eval")
 
 training = typer.Typer(help="Train a model on your own labelled questions.", no_args_is_help=True)
