@@ -18,6 +18,8 @@ MAX_LINES = 800
 SAME_SIZE_RATIO = 1.35
 # Small print is read wider than it is, or a double "l" comes out single.
 WIDENING = 1.2
+# A grade or a digit alone in its cell is narrower than it is high.
+LETTER_ASPECT = 0.3
 # In degrees: how far askew a page may have lain, and how finely that is measured.
 MAX_SKEW, SKEW_STEP = 5.0, 0.25
 # A gutter is clear for this share of a line's height, in at least so many lines.
@@ -34,7 +36,7 @@ def _read_page(image: Any) -> list[Line]:
     from quoth.ocr.text import text_models
 
     image = _straightened(image)
-    boxes = text_models().find(image, SEARCHED_SIDE / max(image.shape[:2]))[:MAX_LINES]
+    boxes = text_models().find(image, SEARCHED_SIDE / max(image.shape[:2]), LETTER_ASPECT)[:MAX_LINES]
     boxes = _parted_at_gutter(boxes, image)
     texts = map(tidy, workers().map(lambda box: text_models().read(box.of(image), WIDENING), boxes))
     lines = [Line(text, *box.in_heights(image)) for text, box in zip(texts, boxes, strict=True) if text]

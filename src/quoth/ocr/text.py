@@ -52,8 +52,8 @@ class TextModels:
         listed = {entry.key: entry.value for entry in onnx.load(reader).metadata_props}["character"]
         self._characters = ["", *listed.splitlines(), " "]
 
-    def find(self, image: Image, scale: float) -> list[Box]:
-        """The level lines of `image`, which is looked at `scale` times as large."""
+    def find(self, image: Image, scale: float, min_aspect: float = 1) -> list[Box]:
+        """The lines of `image`, seen `scale` times as large, that are `min_aspect` times as wide as high."""
         height, width = image.shape[:2]
         size = [max(round(side * scale / SIDE_STEP), 1) * SIDE_STEP for side in (width, height)]
         scores = self._detector(x=_input(image, size))[0][0, 0]
@@ -62,7 +62,7 @@ class TextModels:
         boxes = []
         for left, top, across, down in cv2.connectedComponentsWithStats(cores_of_lines)[2][1:, :4].tolist():
             core = Box(left, top, left + across, top + down)
-            if across >= down > 2 and core.of(scores).mean() > CORE_SCORE:
+            if across / min_aspect >= down > 2 and core.of(scores).mean() > CORE_SCORE:
                 grown = np.array([-1, -1, 1, 1]) * REGROWTH * across * down / (2 * (across + down)) + core
                 boxes.append(
                     Box(*np.clip(grown * to_image, 0, [width, height] * 2).round().astype(int).tolist())
