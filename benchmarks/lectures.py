@@ -1,6 +1,6 @@
 """Quoth beside Haystack on labelled courses: the answers, a question's time, a cold start, and adding.
 
-    python benchmarks/lectures.py COURSE... --judge score_answers.py [--peer-python PYTHON]
+    python benchmarks/lectures.py COURSE... [--peer-python PYTHON]
 
 Each system is a whole process, with its models cached. A question's time is the mean gap between the
 lines that it prints. Haystack is given the words and times that Quoth read from the captions.
@@ -8,25 +8,24 @@ lines that it prints. Haystack is given the words and times that Quoth read from
 
 import argparse
 import json
-import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from processes import QUOTH, run
+from scoring import scores
 
 from quoth import Library
 
 COLD_STARTS = 3
 
 
-def measure(batch_command, questions, judge, scratch):
+def measure(batch_command, questions, scratch):
     first = scratch / "first.jsonl"
     first.write_text(questions.read_text("utf-8").splitlines()[0], "utf-8")
     cold = [run([*batch_command, first]) for _ in range(COLD_STARTS)]
     batch = run([*batch_command, questions])
-    (scratch / "answers.jsonl").write_text(batch.output, "utf-8")
-    return json.loads(run([sys.executable, judge, questions, scratch / "answers.jsonl"]).lines[0]) | {
+    return scores(questions.parent, batch.output) | {
         "question_ms": round(1000 * (batch.times[-1] - batch.times[0]) / (len(batch.times) - 1)),
         "cold_s": round(median(each.seconds for each in cold), 2),
         "cold_mb": round(max(each.peak_mb for each in cold)),
@@ -36,7 +35,6 @@ def measure(batch_command, questions, judge, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("courses", nargs="+", type=Path)
-    parser.add_argument("--judge", required=True, type=Path)
     parser.add_argument("--peer-python", help="A Python that has Haystack.")
     arguments = parser.parse_args()
     for course in arguments.courses:
@@ -49,12 +47,7 @@ def main():
                     s.name: [(w.text, w.start) for w in library.transcript(s).words]
                     for s in library.sources()
                 }
-            ours = measure(
-                [*QUOTH, "ask", "--library", scratch / "library", "--batch"],
-                questions,
-                arguments.judge,
-                scratch,
-            )
+            ours = measure([*QUOTH, "ask", "--library", scratch / "library", "--batch"], questions, scratch)
             adding = {"adding_s_an_hour": round(adding_s / hours, 2)} if hours else {}
             print(course.name, "quoth", json.dumps(ours | adding), flush=True)
             if arguments.peer_python:
@@ -67,7 +60,7 @@ def main():
                 print(
                     course.name,
                     "haystack",
-                    json.dumps(measure(peer, questions, arguments.judge, scratch)),
+                    json.dumps(measure(peer, questions, scratch)),
                     flush=True,
                 )
 

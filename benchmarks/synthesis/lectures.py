@@ -1,6 +1,6 @@
 """Have Piper voices read a labelled course aloud in noise, as a course of recordings without captions.
 
-    python benchmarks/lectures_spoken.py COURSE OUTPUT VOICE.onnx... [--snr DB]
+    python benchmarks/synthesis/lectures.py COURSE OUTPUT VOICE.onnx... [--snr DB]
     quoth eval lectures OUTPUT --model tiny
 
 The labels' times move to where their words are now said. OUTPUT/references has the text, for the WER.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from piper import PiperVoice
 
-SUBJECTS = Path(__file__).parent / "subjects"
+SUBJECTS = Path(__file__).parents[1] / "subjects"
 
 
 def main():

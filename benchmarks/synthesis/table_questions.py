@@ -1,6 +1,6 @@
 """Have Piper voices say a set's questions in turn, and write the set again with `audio` and `speaker`.
 
-python benchmarks/tables_spoken.py SET/questions.jsonl FOLDER VOICE.onnx...
+python benchmarks/synthesis/table_questions.py SET/questions.jsonl FOLDER VOICE.onnx...
 quoth eval tables SET --questions FOLDER/questions.jsonl
 quoth eval speech FOLDER/questions.jsonl --vocabulary SET/tables
 """
