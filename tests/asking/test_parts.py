@@ -53,3 +53,8 @@ def test_each_part_gets_its_own_verbatim_quote(orchard, question, first, second)
 def test_an_answer_to_half_a_question_is_not_sure(orchard):
     reply = orchard.ask("What is a super and who won the 1998 World Cup?")
     assert (reply.outcome, reply.parts) == ("possibly", 1)
+
+
+def test_one_half_may_be_a_quote_and_the_other_rows(orchard):
+    reply = orchard.ask("What is a super and when is the lecture on racking?")
+    assert [answer.kind for answer in reply.answers[: reply.parts]] == ["quote", "table"]
