@@ -1,7 +1,7 @@
 """Recognition with a vocabulary and without.
 
     python benchmarks/vocabulary.py orders SPEECH/orders --model base
-    python benchmarks/vocabulary.py terms FOLDER --model base         (from vocabulary_synthesise.py)
+    python benchmarks/vocabulary.py terms FOLDER --model base         (from synthesis/terms.py)
     python benchmarks/vocabulary.py words RECORDING... --references DIR --vocabulary PATH... --model base
 
 `orders` makes the menu from the slot values of labels.jsonl. Text is compared after Whisper's normaliser.

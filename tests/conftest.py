@@ -17,8 +17,8 @@ ROOT = Path(__file__).parent.parent
 # Whoever runs the tests may have a library and tokens of their own.
 for name in ("QUOTH_LIBRARY", "QUOTH_TOKEN", "QUOTH_CLASS_TOKEN"):
     os.environ.pop(name, None)
-# A test that names no speech model gets the smallest, and not 2.5 GB of Parakeet.
-os.environ["QUOTH_SPEECH_MODEL"] = "tiny"
+# A test that names no speech model gets base, not 2.5 GB of Parakeet. Tiny mishears spoken questions.
+os.environ["QUOTH_SPEECH_MODEL"] = "base"
 
 
 @pytest.fixture(scope="session")
