@@ -43,7 +43,9 @@ def playing_from(page):
         const media = document.querySelector("video");
         const latest = () => [...Array(media.played.length).keys()].map((at) => media.played.start(at))
             .findLast((start) => start + 0.1 < media.currentTime && media.currentTime < start + 10);
-        for (let tries = 0; tries < 1000 && (media.paused || latest() === undefined); tries++)
+        // On a busy computer it may play from 0 for an instant, before the page hears that it has loaded.
+        const isPlaced = () => !media.paused && Math.abs(position.valueAsNumber - media.currentTime) < 5;
+        for (let tries = 0; tries < 1000 && !(isPlaced() && latest() !== undefined); tries++)
             await new Promise((resolve) => setTimeout(resolve, 20));
         return latest();
     }""")

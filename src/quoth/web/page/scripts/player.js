@@ -15,6 +15,7 @@ const listeners = [];
 let source = null;
 let time = 0;
 let wantsToPlay = false;
+let isLoaded = false; // `readyState` rises before the element has been given its position.
 let frame, slow;
 
 export const isPlaying = () => !media.paused;
@@ -45,7 +46,7 @@ export function loadCaptions() {
 
 export function seek(to) {
   time = Math.min(Math.max(to, 0), source?.duration ?? 0);
-  if (media.readyState) media.currentTime = time;
+  if (isLoaded) media.currentTime = time;
   tell(true);
 }
 
@@ -63,6 +64,7 @@ export function play() {
 
 function start(url) {
   url ? (media.src = url) : media.removeAttribute("src");
+  isLoaded = false;
   media.load();
   say("");
   if (url) slow = setTimeout(() => say(PREPARING), SLOW_MS);
@@ -88,7 +90,7 @@ function tell(isSeek = false) {
 
 function follow() {
   cancelAnimationFrame(frame);
-  if (!media.readyState) return;
+  if (!isLoaded) return;
   time = media.currentTime;
   tell();
   if (!media.paused) frame = requestAnimationFrame(follow);
@@ -111,6 +113,7 @@ function setSpeed(speed) {
 
 media.onloadedmetadata = () => {
   say("");
+  isLoaded = true;
   media.currentTime = time;
   stage.classList.toggle("sound-only", !media.videoWidth);
   byId("fullscreen").hidden = !media.videoWidth;
