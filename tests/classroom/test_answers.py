@@ -59,3 +59,31 @@ def test_a_chosen_moment_follows_its_words_and_is_no_more_visible_than_they_are(
 def test_an_answer_needs_words(mill, given):
     with pytest.raises(UsageError):
         mill.classroom.answer("Why?", **given)
+
+
+def test_a_question_that_only_looks_like_a_follow_up_gets_the_answer(mill):
+    mill.classroom.answer("Is the exam open book?", "Yes.")
+    reply = mill.ask("is it an open book exam", after=["What is a sluice?"])
+    assert (reply.answers[0].text, reply.carried) == ("Yes.", None)
+
+
+def test_each_course_has_its_own_answers_which_follow_its_renaming(library, course):
+    question, options = "Is the exam open book?", ("--library", library.folder)
+    for name in ("art", "law"):
+        (course / name).mkdir()
+        (course / name / "notes.md").write_text(f"This is the course on {name}.")
+    library.add(course)
+    library.classroom.answer(question, "Yes.", folder="course/art/")
+    assert best(library, question).source == "The lecturer of course/art"
+    library.classroom.answer(question, "No.", folder="course/law")
+    assert not best(library, question) and best(library, question, within="law").text == "No."
+
+    platform = (
+        "--issuer x --client-id y --deployment 1 --login-url https://a.example --keys-url https://a.example"
+    )
+    quoth_here("lti", "register", "lms", *platform.split(), *options)
+    quoth_here("lti", "tie", "lms", "7", "course/art", *options)
+    (course / "art").rename(course / "painting")
+    library.add(course)
+    quoth_here("lti", "tie", "lms", "7", "course/painting", *options)
+    assert best(library.confined("course/painting"), question).text == "Yes."

@@ -31,3 +31,9 @@ def test_a_course_keeps_and_clears_its_own_questions_within_the_owners_limit(tmp
     assert (art.kept_days(), len(art.entries())) == (90, 1)
     art.clear()
     assert [entry.question for entry in QuestionLog(tmp_path).entries()] == ["about art2"]
+
+
+def test_turning_a_folders_log_off_reaches_the_courses_in_it(tmp_path):
+    QuestionLog(tmp_path, "campus").keep_for(0)
+    logged(tmp_path, "why", course="campus/art")
+    assert not QuestionLog(tmp_path).entries()

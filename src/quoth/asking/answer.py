@@ -34,9 +34,11 @@ class Asker:
     ) -> Reply:
         """For a reader who is confined to `folder`. An answer that the lecturer gave comes first."""
         reply = self._from_the_course(request, after, now, corpus)
-        own = None if reply.carried else lecturers_quote(self._store, request.question, corpus, folder)
-        if not own:
+        own = lecturers_quote(self._store, request.question, corpus, folder)
+        if not own or (reply.carried and own.confidence < SURE):
             return reply
+        if reply.carried:  # It only looked like a follow-up, as "is it an open book exam" does.
+            reply = self._from_the_course(request, (), now, corpus)
         answers = _apart([own, *(reply.answers if reply.answered else ())])[: request.top]
         return replace(reply, answered=True, answers=_capped(answers, own.confidence), parts=1)
 

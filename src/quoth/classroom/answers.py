@@ -12,7 +12,6 @@ from quoth.types.answer import Moment, Quote
 from quoth.types.classroom import LecturerAnswer
 from quoth.types.transcript import text_of, words_of
 
-TYPED_SOURCE = "The lecturer"
 MIN_SAME_WORDS = 80
 """In percent. A chosen moment is still itself after a few corrections."""
 
@@ -35,13 +34,18 @@ def lecturers_quote(store: Store, question: str, corpus: Corpus, folder: str | N
     folders = {each.folder for each in answers}
     in_sight = {each for each in folders if each is None or any(is_inside(name, each) for name in names)}
     answers = [each for each in answers if (each.source_id in ids if each.words else each.folder in in_sight)]
-    if not (found := most_like(question, [each.question for each in answers])):
+    matches = []
+    for course in in_sight:
+        own = [each for each in answers if each.folder == course]
+        if found := most_like(question, [each.question for each in own]):
+            matches.append((own[found[0]], round(found[1], 3)))
+    # "Is the exam open book?" has another answer in each course, and nothing says which one is meant.
+    if not matches or sum(answer.folder is not None for answer, _ in matches) > 1:
         return None
-    answer, confidence = answers[found[0]], round(found[1], 3)
+    answer, confidence = max(matches, key=lambda match: match[1])
     if not answer.words:
-        typed = Moment(
-            text=answer.text, source=TYPED_SOURCE, start=None, end=None, source_id=0, words=range(0)
-        )
+        by = f"The lecturer of {answer.folder}" if answer.folder != folder else "The lecturer"
+        typed = Moment(text=answer.text, source=by, start=None, end=None, source_id=0, words=range(0))
         return Quote(**asdict(typed), confidence=confidence, lecturer_answered=answer.question)
     if not (words := place_of(store, answer)) or not (source := store.sources.get(answer.source_id or 0)):
         return None

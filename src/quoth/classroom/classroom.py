@@ -60,7 +60,7 @@ class Classroom:
             replacing: The id of an earlier answer, which this one edits.
         """
         earlier = self._own(replacing) if replacing is not None else None
-        folder = folder or (earlier.folder if earlier else self._visible.folder)
+        folder = (folder or "").strip("/") or (earlier.folder if earlier else self._visible.folder)
         if folder and folder != self._visible.folder:
             self._visible.some(Folder(folder))  # It refuses a folder that is not in sight.
         if not is_inside(folder, self._visible.folder):
@@ -75,6 +75,9 @@ class Classroom:
                 raise UsageError("The source has no such words.")
             text = text_of(said[words.start : words.stop])
         question, text = _checked(question, "question"), _checked(text or "", "answer")
+        from quoth.classroom.likeness import most_like
+
+        most_like(question, [question])  # The models are fetched now, and not while a student waits.
         answer = LecturerAnswer(
             id=replacing or 0, question=question, text=text, folder=folder, source_id=source_id, words=words
         )
@@ -89,6 +92,16 @@ class Classroom:
     def withdraw(self, answer_id: int) -> None:
         """Take back the lecturer's answer that has this id."""
         self._answers.delete(self._own(answer_id).id)
+
+    def move_to(self, folder: str) -> None:
+        """Hand a confined library's answers and questions over to the folder that its course has become."""
+        old = self._visible.folder
+        if old is None:
+            raise UsageError("Only one course can be moved: use `Library.confined(folder).classroom`.")
+        with self._store.writing():
+            for answer in self.answers():
+                self._answers.put(replace(answer, folder=folder + (answer.folder or "").removeprefix(old)))
+        self.log.move_to(folder)
 
     def _own(self, answer_id: int) -> LecturerAnswer:
         for answer in self.answers():

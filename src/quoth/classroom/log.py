@@ -69,6 +69,12 @@ class QuestionLog:
             database.execute("INSERT OR REPLACE INTO retention VALUES (?, ?)", (self._folder, days))
             _expire(database)
 
+    def move_to(self, folder: str) -> None:
+        with transaction(self._library_folder) as database:
+            for table in ("questions", "retention"):
+                sql = f"UPDATE OR REPLACE {table} SET folder = :new || substr(folder, length(:folder) + 1)"
+                database.execute(f"{sql} WHERE {_INSIDE}", {"folder": self._folder, "new": folder})
+
     def clear(self) -> None:
         with transaction(self._library_folder) as database:
             database.execute(f"DELETE FROM questions WHERE {_INSIDE}", {"folder": self._folder})
@@ -134,7 +140,7 @@ def _insert(receipt: str, reply: Reply, folder: str, database: sqlite3.Connectio
 
 def _kept_days(database: sqlite3.Connection, folder: str) -> int:
     days: dict[str, int] = {"": KEPT_DAYS} | dict(database.execute("SELECT folder, days FROM retention"))
-    return min(days[""], days.get(folder, MAX_KEPT_DAYS))
+    return min(kept for each, kept in days.items() if not each or f"{folder}/".startswith(f"{each}/"))
 
 
 def _expire(database: sqlite3.Connection) -> None:

@@ -76,7 +76,12 @@ def tie(
     if not sources:
         raise UsageError(f'No source has a name that begins "{folder}/". `quoth list` shows them.')
     with _changing(library) as platforms:
+        before = {each.folder for each in platforms.ties() if (each.platform, each.context) == (name, course)}
         platforms.tie(name, course, folder, deployment)
+    with open_library(library) as opened:
+        for old in map(opened.confined, before):
+            if not old.sources():  # The course's folder was renamed.
+                old.classroom.move_to(folder)
     published = sum(source.published for source in sources)
     say(f"Tied to {folder}. Its students see {published} of {count(len(sources), 'source')}.")
 

@@ -26,6 +26,8 @@ def questions(
 ) -> None:
     """Show what the class asked through the server, with what needs an answer first."""
     with open_library(library) as opened:
+        if course and not opened.confined(course).sources():
+            raise UsageError(f'No source has a name that begins "{course}". `quoth list` shows them.')
         classroom = (opened.confined(course) if course else opened).classroom
         if keep_days is not None:
             classroom.log.keep_for(keep_days)
