@@ -60,7 +60,7 @@ class Adding:
 
     def run(self, found: Discovery) -> AddReport:
         with ExitStack() as stack:
-            if address := self._settings.cluster:  # A wrong address must show before anything is changed.
+            if (address := self._settings.cluster) is not None:  # A wrong one must show before any change.
                 from quoth.ingest.cluster.connection import connected
 
                 connection = stack.enter_context(connected(address))
