@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from quoth.types.transcript import Break, Seconds, Word
+from quoth.types.transcript import BlockKind, Break, Seconds, Word
 
 
 class Heard(NamedTuple):
@@ -27,7 +27,8 @@ class Heard(NamedTuple):
     def from_json(cls, saved: str) -> "Heard":
         """The window that `to_json` wrote."""
         fields, language, *stretches = json.loads(saved)
-        words = tuple((word := Word(*each))._replace(opens=Break(word.opens)) for each in fields)
+        plain = (Word(*each) for each in fields)
+        words = tuple(word._replace(opens=Break(word.opens), block=BlockKind(word.block)) for word in plain)
         return cls(words, language, *(tuple(map(tuple, each)) for each in stretches))
 
 

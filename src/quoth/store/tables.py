@@ -78,7 +78,7 @@ class TableStore:
     def remove(self, source_id: int) -> None:
         with self.database.writing() as connection:
             for (sheet_id,) in self.database.query("SELECT id FROM sheets WHERE source_id = ?", (source_id,)):
-                connection.execute(f"DROP TABLE sheet_{sheet_id}")
+                connection.execute(f"DROP TABLE IF EXISTS sheet_{sheet_id}")
                 connection.execute(f"DROP TABLE IF EXISTS sheet_{sheet_id}_values")
             connection.execute("DELETE FROM sheets WHERE source_id = ?", (source_id,))
             connection.execute("DELETE FROM domain_files WHERE source_id = ?", (source_id,))
