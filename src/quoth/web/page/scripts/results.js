@@ -2,7 +2,7 @@
 
 import { setBlocks } from "./blocks.js";
 import { unhelpful } from "./classroom/feedback.js";
-import { chapterOf, ticketed } from "./course.js";
+import { chapterOf, course, ticketed } from "./course.js";
 import { byId, fill, icon, iconButton, linkAway, make } from "./dom.js";
 import { clock, count, pageOf, siteOf, titleOf } from "./format.js";
 import { go, keysOf, nameOf, NO_MOMENT, onRoute, route } from "./route.js";
@@ -87,9 +87,14 @@ onRoute(showChosen);
 const terms = (text) => text.toLowerCase().match(/\d+(?:[,.]\d{3})+|[\p{L}\p{N}]+/gu) ?? [];
 const play = (moment) => go({ ...route(), ...keysOf(moment) }, { play: true });
 const possibly = () => make("span.badge", {}, "Possibly");
-const byLecturer = ({ lecturer_answered: question }) => question && make("span.by-lecturer", {}, "Your lecturer’s answer to ", make("q", { dir: "auto" }, question));
 const section = ({ heading }) => heading && make("span.section", { dir: "auto" }, heading);
 const onScreen = (moment) => moment.on_screen && make("span.shown", {}, icon("slides"), "Shown on screen, not said");
+
+function byLecturer({ lecturer_answered: question, source, source_id: id }) {
+  // A typed answer's source names its lecturer's course, which matters to whoever sees several.
+  const isNamed = !id && source.includes(" of ") && !course.session.folder;
+  return question && make("span.by-lecturer", {}, isNamed ? `${source} answered ` : "Your lecturer’s answer to ", make("q", { dir: "auto" }, question));
+}
 
 function place(moment) {
   return make("span.place", { title: moment.source }, make("b", {}, titleOf(moment)), " ", chapterOf(moment.source));
