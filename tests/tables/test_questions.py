@@ -22,8 +22,8 @@ TONIGHT_AT_AURORA = {"Seven Spare Umbrellas", "Signal from Quarnos"}
         ("What did last week's lectures cover?", {"Signals and systems", "Sampling"}),
         ("who teaches on the twenty second of March", {BEN}),
         ("Who took Monday's lecture?", {ADA}),
-        pytest.param("What starts at 2 p.m. tomorrow?", {"Resampling audio"}, marks=pytest.mark.xfail),
-        pytest.param("what starts after 1.30pm this week", {"Resampling audio"}, marks=pytest.mark.xfail),
+        ("What starts at 2 p.m. tomorrow?", {"Resampling audio"}),
+        ("what starts after 1.30pm this week", {"Resampling audio"}),
         ("When is the second lab?", {"2027-03-11"}),
         ("How many labs are there in March?", {4}),
         ("Which assessments are worth more than twenty five percent?", {"Lab report", "Final exam"}),
@@ -102,7 +102,6 @@ def test_an_answer_shows_what_was_understood_and_holds_no_value_in_its_sql(cours
     assert "Windowing" not in answer.sql
 
 
-@pytest.mark.xfail(reason="The present weights miss it")
 def test_a_value_that_the_table_lacks_gives_no_rows(shelf):
     shelf.write("restaurants.csv", "name,food,area\nUno,italian,north\nDue,italian,south\nSiam,thai,north\n")
     assert shelf.ask("thai food in the north") == {"Siam"}
@@ -133,7 +132,6 @@ def test_long_columns_are_searched_and_long_answers_cut(shelf):
     assert (len(answer.rows), answer.truncated) == (1000, True)
 
 
-@pytest.mark.xfail(reason="The present weights miss it")
 def test_other_sources_have_no_bearing_on_an_answer(shelf):
     public = shelf.write("tests.csv", "Test,Marker\nMidterm,Ada Example\nResit,Ben Sample\n")
     shelf.write("staff.csv", "Name,Salary\nAda Example,50000\nBen Sample,70000\n")

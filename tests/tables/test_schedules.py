@@ -70,7 +70,6 @@ def test_rows_found_by_meaning_are_whole_and_never_sure(shelf):
     assert answer.source_ids == (source,)
 
 
-@pytest.mark.xfail(reason="The present weights miss it")
 def test_a_year_that_the_sheet_does_not_give_is_not_invented(shelf):
     shelf.write("plan.csv", "Date,Topic\nMarch 9,Glaciers\nMarch 11,Volcanoes\nMarch 16,Earthquakes\n")
     assert shelf.ask("when is the lecture on volcanoes") == {"March 11"}
@@ -97,7 +96,6 @@ def test_a_follow_up_to_a_lecture_question_stays_with_the_lectures(course):
     assert course.answer("and convolution?", after=["what is aliasing"]) is None
 
 
-@pytest.mark.xfail(reason="The present weights miss it")
 def test_the_search_is_bounded_on_a_wide_sheet(shelf, monkeypatch):
     scored, score = [], search.Search.score
     monkeypatch.setattr(search.Search, "score", lambda *given: scored.append(1) or score(*given))

@@ -119,14 +119,15 @@ class Answerer:
     def candidates(
         self, clues: Clues, earlier: Query | None, most: int = MAX_RUN, gap: float = MAX_SCORE_GAP
     ) -> list[Candidate]:
-        """The `most` likely queries within `gap` of the best, each run and scored with its result."""
+        """The `most` likely queries within `gap` of the best and of declining, scored with their results."""
         if not clues.words:
             return []
         search = Search(clues, self.model.ranker, earlier)
         found = search.candidates()
         if any(table.row_count > MAX_SHORT_ROWS for table in clues.tables):
             most, gap = MAX_RUN_ON_LONG_TABLES, gap / 2
-        found = [candidate for candidate in found[:most] if candidate.score > found[0].score - gap]
+        floor = max([search.score(clues.declining()), *(best.score for best in found[:1])]) - gap
+        found = [candidate for candidate in found[:most] if candidate.score > floor]
         for candidate in found:
             search.observe(candidate, self._rows(Statement(candidate.query), MAX_COMPARED_ROWS))
         return found

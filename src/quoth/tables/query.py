@@ -32,6 +32,11 @@ class Condition:
     row: "Condition | None" = None
     negated: bool = False
 
+    @property
+    def is_held(self) -> bool:
+        """Whether it leaves out just the days on which nothing is held."""
+        return self.negated and bool(self.values) and self.values == self.column.breaks
+
     def is_rival(self, other: "Condition") -> bool:
         """Whether no row could meet both, so that a question which names both means either."""
         if (self.column, self.test) != (other.column, other.test) or self.negated or other.negated:

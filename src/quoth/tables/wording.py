@@ -115,7 +115,7 @@ def _ordered(order: Order) -> tuple[str, str]:
 
 
 def _clause(group: list[Condition]) -> str:
-    if group[0].negated and group[0].values and group[0].values == group[0].column.breaks:
+    if group[0].is_held:
         return "(days off aside)"
     if group[0].test == "in" and not group[0].other:
         column = group[0].column

@@ -21,6 +21,8 @@ MAX_TABLES = 6
 MAX_UNNAMED_COLUMNS = 8
 """Of each table, the columns that are tried for a part of a query though no word points at them."""
 MAX_NAMED_COLUMNS = 12
+MAX_TERSE_WORDS = 6
+"""A longer request with no question word is likely to hold small talk."""
 
 _ENTITIES = ("value", "fragment", "number", "days", "clock", "name")
 """Classes of words that are quoted by their class, as they differ from one table to the next."""
@@ -36,6 +38,9 @@ _OF_PLANS = (
     "phone",
     "email",
     "price",
+    "food",
+    "address",
+    "assessor",
 )
 
 Features = dict[str, float]
@@ -99,6 +104,7 @@ class Clues:
         for cue in self.all(Cue):
             for subject in {**cue.nouns, **cue.verbs}:
                 self.cues[subject].append(cue)
+        self._long_nouns = [cue for cue in self.all(Cue) if cue.nouns and cue.stop - cue.start > 1]
         self.classes = [self._class_of(at) for at in range(len(self.words))]
         mark = "" if self.lexicon.language == "en" else f"{self.lexicon.language}:"
         self._shapes = [
@@ -145,6 +151,12 @@ class Clues:
         telling = [word for word in column.words if word not in self.lexicon.function_words]
         return sum(singular(w, self.lexicon.language) in self._nouns for w in telling) / max(len(telling), 1)
 
+    def is_outdone(self, subject: Field | Table) -> bool:
+        """Whether its words are all within longer names of others, as "office" is in "office hours"."""
+        own = [cue for cue in self.cues.get(subject, ()) if not cue.is_interrogative]
+        longer = [bits(cue) for cue in self._long_nouns if subject not in cue.nouns]
+        return bool(own) and all(any(bits(c) != b == b | bits(c) for b in longer) for c in own)
+
     def worded(self, name: str, *positions: int) -> Features:
         """A feature for the words at some positions, together."""
         said = " ".join(self._shapes[at] if 0 <= at < len(self.words) else "|" for at in positions)
@@ -169,6 +181,7 @@ class Clues:
         step = Step(name, dict.fromkeys((name, *signs), 1.0), claimed, explained=self.agreeing(column))
         step.features |= {f"{name} on {about}": 1.0 for about in (sort_of(column), *column.concepts[:1])}
         step.features[f"{name} in {self.setting}"] = 1.0
+        step.features[f"{name} by a part of another's name"] = self.is_outdone(column)
         step.features[f"{name}: share of header"] = self.header_share(column)
         step.features[f"{name}: table named"] = bool(self.cues.get(column.table))
         for cue in self.cues.get(column, ()):
@@ -205,7 +218,9 @@ class Clues:
             groups = ("determiners", "prepositions", "auxiliaries")
             place = next((group for group in groups if before in self.lexicon.groups[group]), "other")
             features |= self.worded(f"left {kind.split()[0]} after", at - 1)
+            manner = "chat" if self.wh == "none" and len(self.words) > MAX_TERSE_WORDS else "question"
             features[f"left a word in {self.setting}"] = 1.0
+            features[f"left {kind.split()[0]} of a {manner} in {self.setting}"] = 1.0
             features |= {"left a word": 1.0, f"left {kind.split()[0]} after {place}": 1.0}
         if at == self.focus:
             is_next = self.asking is not None and self.asking.stop == at

@@ -11,6 +11,7 @@ from quoth.tables.rank.clues import Clues, Features, Step, bits, sort_of, weight
 from quoth.tables.rank.conditions import condition_steps
 from quoth.tables.rank.selections import aggregate_steps, asking_steps, order_steps, paired_steps
 from quoth.tables.schema.model import Field, Kind, Link, Table
+from quoth.tables.tag.mentions import Cue
 from quoth.types.sheet import Cell
 
 MAX_STEPS = 60
@@ -61,6 +62,7 @@ class Search:
         self._clues, self._weights, self._earlier = clues, weights, earlier
         self._left = [clues.unexplained(at) for at in range(len(clues.words))]
         self._content = sum(1 << at for at, features in enumerate(self._left) if "left a word" in features)
+        self._firm_cues = [c for c in clues.all(Cue) if not (c.optional or c.is_guess or c.is_interrogative)]
         costs = [self.score(features) for features in self._left]
         self._gain = cache(lambda words: -sum(cost for at, cost in enumerate(costs) if words >> at & 1))
         named = {subject for subject in clues.cues if isinstance(subject, Field)}
@@ -169,15 +171,8 @@ class Search:
         own = [c for step in sorted(steps, key=lambda s: s.claimed) if step.claimed for c in step.conditions]
         kept = [c for step in steps if not step.claimed for c in step.conditions if not _is_replaced(c, own)]
         conditions = (*kept, *own)
-        if order and not order.keys and (selection.aggregate or len(selection.columns) > 1):
+        if not _is_sensible(Query(selection, conditions, order)):
             return None
-        if selection.aggregate == "difference" and not any(len(group) == 2 for group in choices(conditions)):
-            return None
-        if not (order or selection.aggregate) and any(step.name == "held" for step in steps):
-            return None
-        tested = [*(c.column for c in conditions), *(() if selection.aggregate else selection.columns)]
-        if any(c.test == "filled" and not c.negated and tested.count(c.column) > 1 for c in conditions):
-            return None  # It goes without saying.
         used = [*selection.columns, *filter(None, [selection.group]), *(c.column for c in conditions)]
         used += order.keys if order else ()
         routes, tables = self._routes(selection.table), [column.table for column in used]
@@ -196,6 +191,11 @@ class Search:
         explained |= clues.agreeing(*(link.child for link in joins), *query.tables)
         if any(len(group) > 1 for group in choices(conditions)):
             explained |= bits(*clues.operators("or", "and"))
+        asked = {column.kind for column in selection.columns}
+        for cue in (cue for cue in self._firm_cues if not bits(cue) & explained):
+            if any(isinstance(other, Field) and other.kind in asked for other in (*cue.nouns, *cue.verbs)):
+                whole[f"left a word for another {selection.columns[0].kind} in {clues.setting}"] = 1.0
+                whole[f"left a word for another such column in {clues.setting}"] = 1.0
         count = min((self._content & ~explained).bit_count(), 3)
         whole |= {
             f"{count} words left in {where}": 1.0 for where in (clues.setting, f"a {clues.wh} question")
@@ -260,6 +260,25 @@ class Search:
             for name in ("join", f"join {way} {'role' if link.is_role else 'key'}, named {is_named}"):
                 features[name] = features.get(name, 0) + 1
         return features
+
+
+def _is_sensible(query: Query) -> bool:
+    """Whether its parts go together, and each of them says something."""
+    selection, conditions, order = query.selection, query.conditions, query.order
+    if order and not order.keys and (selection.aggregate or len(selection.columns) > 1):
+        return False
+    if selection.aggregate == "difference" and not any(len(group) == 2 for group in choices(conditions)):
+        return False
+    listed = () if selection.aggregate else selection.columns
+    tested = [*(condition.column for condition in conditions), *listed]
+    return not (
+        any(c.test == "filled" and not c.negated and tested.count(c.column) > 1 for c in conditions)
+        or any(c.is_held and not (order or selection.aggregate) for c in conditions)
+        or any(
+            c.test in ("=", "running") and c.column.kind is Kind.TIME and c.column in listed
+            for c in conditions
+        )
+    )
 
 
 def _pair(step: Step, other: Step) -> Features:

@@ -8,7 +8,7 @@ from quoth.tables.query import Aggregate, Order, Selection
 from quoth.tables.rank.clues import Clues, Features, Step, bits, sort_of
 from quoth.tables.rank.conditions import scale_of
 from quoth.tables.schema.model import Field, Kind, Table
-from quoth.tables.tag.mentions import Cue, Mention, Number
+from quoth.tables.tag.mentions import Cue, Mention, Number, Value
 
 MAX_PLACE = 20
 """Nobody asks for "the 300th", and a larger number beside "first" is something else."""
@@ -18,12 +18,15 @@ MAX_PAIRED = 4
 def asking_steps(clues: Clues) -> Iterator[Step]:
     """A step for each column that may be asked for."""
     polite = bits(*clues.operators("which", "details"))
+    heads = [value for value in clues.all(Value) if value.start <= clues.focus < value.stop]
+    kinds = {column.table for value in heads for column in value.found if not column.is_label}
     for column in clues.columns():
         sort, wh, table = sort_of(column), clues.wh, column.table
         step = _pointed(clues, "ask", column)
         if column.is_label:  # "Which film" asks for a title.
             whole = _pointed(clues, "ask by table", table)
             step.features |= whole.features
+            step.features[f"ask for the rows of a kind in a {wh} question"] = table in kinds  # "Which labs"
             step.leaned_on = step.leaned_on or whole.leaned_on
         said = "named" if step.leaned_on else "unnamed"
         if step.leaned_on and not step.leaned_on & (clues.agreeing(column) | bits(clues.asking)):
@@ -156,6 +159,7 @@ def _pointed(clues: Clues, name: str, subject: Field | Table) -> Step:
             step.features[feature] = max(cue.score(subject), step.features.get(feature, -1))
         following = clues.classes[cue.stop] if cue.stop < len(clues.words) else "end"
         step.features[f"{name}: {role} before {following.split()[0]}"] = 1.0
+    step.features[f"{name} by a part of another's name"] = clues.is_outdone(subject)
     heads = [c for c in clues.all(Cue) if c.nouns and not c.is_guess and c.start <= clues.focus < c.stop]
     if heads and name != "ask by table":
         subjects = (subject, subject.table) if isinstance(subject, Field) and subject.is_label else (subject,)

@@ -72,6 +72,9 @@ def _table(name: str, sheets: Sequence[StoredSheet]) -> Table:
         table.label = None
     else:
         _settle_label(table, label)
+    is_taught = any({"topic", "teacher"} & set(column.concepts) for column in table.fields)
+    if is_taught and table.when and not table.concepts:  # A schedule, whatever its file is called.
+        table.concepts = ("session",)
     _add_duration(table)
     return table
 

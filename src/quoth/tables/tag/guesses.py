@@ -35,6 +35,7 @@ def guesses(tagged: Tagged, tagger: Tagger) -> list[Mention]:
         return []
     found: list[Mention] = [*_headers(tagged, tagger)]
     texts = [c for c in tagger.schema.fields if c.type is CellType.TEXT and c.is_listed and c.values]
+    texts.sort(key=lambda column: -column.table.row_count)  # The schedule, before small tables in notes.
     for _, run in groupby(enumerate(tagged.unexplained), lambda pair: pair[1] - pair[0]):
         places = [at for _, at in run]
         start, stop = places[0], places[-1] + 1

@@ -205,6 +205,9 @@ class Tagger:
             if own[0] and words[own[0] - 1].text in which and not match.is_derived:  # "What time"
                 cue.optional &= said[0].text in self.lexicon.function_words
             self.add_to(cue, match, as_verb=match.is_derived)
+        for start, stop in list(found):  # "Quiz 2" is that column, and no other quiz's.
+            if (start, stop + 1) in found and words[stop].number is not None:
+                del found[start, stop]
         return list(found.values())
 
 
