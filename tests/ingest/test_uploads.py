@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from caption_files import vtt
+from lms_exports import zipped
 from recordings import ffmpeg, generated
 
 from quoth.errors import NameTakenError, UsageError
@@ -111,19 +112,60 @@ def test_a_file_that_cannot_be_deleted_while_it_is_open_goes_later(library, drop
     def refuse(*_, **__):
         raise PermissionError
 
-    (upload,) = drop({"a.vtt": WALRUS})
+    upload, again = drop({"a.vtt": WALRUS, "b.vtt": OTTER})
     with monkeypatch.context() as patched:
         patched.setattr(Path, "unlink", refuse)
-        library.remove("a.vtt")
-    assert upload.path.exists() and not library.sources()
+        for name in ("a.vtt", "b.vtt"):
+            library.remove(name)
+        assert upload.path.exists() and not library.sources()
+        drop({"b.vtt": OTTER})
     library.uploads.tidy()
-    assert not upload.path.exists()
+    assert not upload.path.exists() and again.path.exists()
 
 
 def test_a_confined_librarys_uploads_are_in_its_folder(library, tmp_path):
     (tmp_path / "sent").write_text(WALRUS)
     (upload,) = library.confined("maths").uploads.keep([Arrival("../art/a.vtt", tmp_path / "sent")])
     assert [source.name for source in library.add(upload.path).added] == ["maths/art/a.vtt"]
+
+
+def send(library, name, content, if_taken=None):
+    with library.uploads.landing() as folder:
+        (folder / "sent").write_bytes(content.encode() if isinstance(content, str) else content)
+        (upload,) = library.uploads.keep([Arrival(name, folder / "sent")], if_taken)
+    if not upload.refused:
+        library.add(upload.path)
+    return upload
+
+
+def test_one_courses_upload_never_reaches_into_another(library, course, tmp_path):
+    (course / "a.vtt").write_text(WALRUS)
+    library.publish(library.add(course).added)
+    (course / "a.vtt").unlink()
+    library.add(course)
+    send(library.confined("Bio"), "a.vtt", OTTER)
+    send(bio := library.confined("bio"), "a.vtt", WALRUS, "replace")
+    assert words(library) == {"Bio/a.vtt": "otter", "bio/a.vtt": "walrus"} and not library.published.sources()
+
+    domain = "[synonyms]\nroom = ['hall']\n"
+    packed = zipped(tmp_path / "a.zip", {"a.toml": domain}).read_bytes()
+    assert all("domain file" in send(bio, *each).refused for each in (("a.toml", domain), ("a.zip", packed)))
+
+
+def test_an_uploaded_archive_is_neither_displaced_by_a_damaged_one_nor_written_into(library, tmp_path):
+    packed = zipped(tmp_path / "a.zip", {"a.vtt": WALRUS}).read_bytes()
+    kept = send(library, "chem.zip", packed).path
+    assert send(library, "chem.zip", packed[:40], "replace").refused and kept.read_bytes() == packed
+    with pytest.raises(UsageError, match="uploaded as one file"):
+        send(library.confined("chem.zip"), "b.vtt", OTTER)
+
+
+def test_an_answer_that_cites_a_removed_source_comes_back_with_it(library):
+    send(library, "a.vtt", WALRUS)
+    made = library.classroom.answer("How many tusks?", source="a.vtt", words=range(5))
+    library.remove("a.vtt")
+    send(library, "a.vtt", WALRUS)
+    assert library.classroom.answers() == [made]
 
 
 def test_names_stay_inside_and_fit_every_file_system():

@@ -133,7 +133,11 @@ class Adding:
             and (known.reader == "first" or not known.source.is_as_read)
         }
         disk = Disk(
-            versions, found.folders, lambda path: path not in unwanted and _exists(path), cache(self._is_like)
+            versions,
+            found.folders,
+            lambda path: path not in unwanted and _exists(path),
+            cache(self._is_like),
+            self._store.folder / UPLOADS,
         )
 
         def plan() -> list[Step]:

@@ -32,9 +32,9 @@ def apply(store: Store, steps: Iterable[Step]) -> dict[Path, int]:
 
 
 def forget(store: Store, source: Source) -> None:
-    """Take a source out of the library. Only its corrections stay, for when its file is added again."""
+    """Take a source out of the library. Its corrections, and answers that cite it, wait for its return."""
     with store.writing():
-        if store.corrections.edits(source.id):
+        if store.corrections.edits(source.id) or store.sources.is_cited(source.id):
             store.empty(source.id)
             store.sources.update(source.id, state=State.AWAY, published=False, url=None)
         else:

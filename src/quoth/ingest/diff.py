@@ -48,7 +48,7 @@ Step = Put | Merge | Leave
 
 
 class Disk(NamedTuple):
-    """What was found, and the two questions that may be asked about the rest."""
+    """What was found, and what may be asked about the rest."""
 
     versions: Sequence[Version]
     walked: Sequence[Path] = ()
@@ -56,6 +56,8 @@ class Disk(NamedTuple):
     exists: Callable[[Path], bool] = lambda _: False
     is_like: Callable[[Known, Version], bool] = lambda _, __: False
     """Whether a file is another version of what a source holds. It may have to read the file."""
+    uploads: Path | None = None
+    """No file is moved to this folder: one that is like another course's must not take over its source."""
 
 
 def same_length(one: Seconds | None, other: Seconds | None) -> bool:
@@ -100,7 +102,7 @@ class _Matching:
                 (self.owners if is_same else self._overwritten)[path] = known
             elif path in self.files or path in self._lecture_of or not disk.exists(path):
                 self._loose[known.source.id] = known
-        self._new_digests = {version.digest for version in self._open().values()}
+        self._new_digests = {version.digest for version in self._not_uploaded().values()}
         self._follow_content()
         self._follow_parts()
         self._follow_exports()
@@ -132,6 +134,14 @@ class _Matching:
     def _open(self) -> dict[Path, Version]:
         return {path: version for path, version in self.files.items() if path not in self.owners}
 
+    def _not_uploaded(self) -> dict[Path, Version]:
+        uploads = self._disk.uploads
+        return {
+            path: version
+            for path, version in self._open().items()
+            if not (uploads and (version.item.archive or path).is_relative_to(uploads))
+        }
+
     def _give(self, path: Path, known: Known) -> None:
         self.owners[path] = known
         self._loose.pop(known.source.id, None)
@@ -153,7 +163,9 @@ class _Matching:
                 for k in movers
                 if k.digest in self._new_digests and (k.source.state is State.AWAY) == is_away
             )
-            moves |= _nearest(some, {path: each for path, each in self._open().items() if path not in moves})
+            moves |= _nearest(
+                some, {path: each for path, each in self._not_uploaded().items() if path not in moves}
+            )
         # A newer version that is moved over a curated file takes that place, and the place's source stays.
         while blocked := [
             path

@@ -4,7 +4,7 @@ import filecmp
 import re
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -120,7 +120,11 @@ class Uploads:
                 for name, (_, rival) in rivals.items()
                 if rival and not filecmp.cmp(rival, staging / name, shallow=False)
             ]
-            refused = {name: cause for name in rivals if (cause := _damage(staging / name, name in clashes))}
+            refused = {
+                name: cause
+                for name in rivals
+                if (cause := _refusal(staging / name, name in clashes, self._visible.folder is not None))
+            }
             if if_taken is None and (asked := [name for name in clashes if name not in refused]):
                 raise NameTakenError(asked)
             uploads = [
@@ -145,6 +149,7 @@ class Uploads:
                         (staging / sent).replace(target)
                     renamed = f"Another {sent} was here already, so this one is {name}."
                     notes[target] = [renamed] if is_apart and sent == group[0] else []
+            self._delete([], spared=notes)
             return [*self._uploads(notes, sources), *uploads]
 
     def discard(self, path: Path) -> None:
@@ -161,10 +166,19 @@ class Uploads:
 
     def _placed(self, name: str) -> str:
         """Under the folder that this library is confined to, and spelt like the folders that are there."""
-        path = self.folder
-        for part in PurePosixPath(self._visible.folder or "", name).parts:
-            there = {folded(each.name): each for each in path.glob("*")}
-            path = there.get(folded(part), path / part)
+        path, own = self.folder, PurePosixPath(self._visible.folder or "").parts
+        for depth, part in enumerate((*own, *PurePosixPath(name).parts)):
+            if path.is_file():
+                raise UsageError(
+                    f"{self._name(path)} was uploaded as one file, so no file can be put inside it."
+                )
+            there = {each.name for each in path.glob("*")}
+            if depth >= len(own):
+                path /= part if part in there else next((e for e in there if folded(e) == folded(part)), part)
+            elif (path := path / part).exists() and part not in there:  # Bio is another course than bio.
+                raise UsageError(
+                    f"This disk cannot tell the folder {part} from another course's. Rename one."
+                )
         return path.relative_to(self.folder).as_posix()
 
     def _rival(self, name: str, sent: str, sources: Sequence[Source]) -> tuple[str, Path | None]:
@@ -226,11 +240,11 @@ class Uploads:
 
         return discover(paths, in_use=self._store.sources.captions())
 
-    def _delete(self, files: Iterable[Path]) -> None:
-        """These, and those that could not be deleted before."""
+    def _delete(self, files: Iterable[Path], spared: Container[Path] = ()) -> None:
+        """These, and those that could not be deleted before, unless they have been uploaded again."""
         earlier = self._doomed.read_text("utf-8").splitlines() if self._doomed.exists() else []
         left = []
-        for file in [*files, *(self.folder / name for name in earlier)]:
+        for file in [*files, *(self.folder / name for name in earlier if self.folder / name not in spared)]:
             try:
                 file.unlink(missing_ok=True)
             except PermissionError:
@@ -268,13 +282,22 @@ def _grouped(arrivals: Sequence[Arrival], staging: Path) -> list[list[str]]:
     return [*groups, *([name] for name in names.values() if name not in grouped)]
 
 
-def _damage(file: Path, replaces: bool) -> str | None:
-    """Why a file cannot be read, if it could displace one that can."""
+def _refusal(file: Path, replaces: bool, is_confined: bool) -> str | None:
+    """Why a file is turned away: it is damaged and could displace a good one, or reaches past its course."""
     from quoth.formats.media.audio import probe
+    from quoth.ingest.discover import discover
     from quoth.ingest.file_kinds import KINDS
     from quoth.publishing.likeness import Gist
 
-    kind = KINDS.get(file.suffix.lower())
+    kinds = {kind := KINDS.get(file.suffix.lower())}
+    if kind is None and (replaces or is_confined):  # An archive.
+        with TemporaryDirectory(dir=file.parent, ignore_cleanup_errors=True) as folder:
+            found = discover([file], unpack_to=Path(folder))
+        if found.failed and not found.items:
+            return found.failed[0].cause
+        kinds = {item.kind for item in found.items}
+    if is_confined and Kind.DOMAIN in kinds:
+        return "a domain file can speak of every course's tables, so only the library's owner may add one"
     try:
         if kind is Kind.RECORDING and replaces:
             probe(file)
