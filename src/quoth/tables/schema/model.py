@@ -161,7 +161,7 @@ class Link:
         return self.parent.table if self.child.table is table else self.child.table
 
 
-@dataclass(slots=True)
+@dataclass
 class Schema:
     tables: list[Table]
     links: list[Link]
@@ -171,6 +171,11 @@ class Schema:
     @property
     def fields(self) -> list[Field]:
         return [column for table in self.tables for column in table.fields]
+
+    @cached_property
+    def numbered_headers(self) -> set[tuple[str, ...]]:
+        """Such as `Quiz 2`, whose number is a part of the column's name and no value."""
+        return {pair for column in self.fields for pair in pairwise(column.words) if pair[1].isdigit()}
 
     def class_of(self, column: Field) -> str:
         """The word that stands for its values in a pattern. Linked columns share it."""

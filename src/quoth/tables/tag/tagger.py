@@ -109,7 +109,8 @@ class Tagger:
             said = [word.text for word in words[position : entity.stop]] if entity else []
             origins.append(position)
             in_pattern = (root(word, self.lexicon.language) in self.pattern_stems for word in said)
-            if entity and not any(in_pattern):
+            pair = tuple(word.text for word in words[max(position - 1, 0) : position + 1])
+            if entity and not any(in_pattern) and pair not in self.schema.numbered_headers:
                 masked.append(self._class_of(entity))
             else:
                 masked.append(words[position].text)
