@@ -55,7 +55,9 @@ def test_a_batch_keeps_its_ids_and_survives_a_bad_row(signals, tmp_path):
         {"id": "d", "audio": "silent.wav"},
     ]
     (tmp_path / "batch.jsonl").write_text("\n".join(map(json.dumps, rows)), "utf-8-sig")
-    done = quoth_here("ask", "--batch", tmp_path / "batch.jsonl", status=1, **signals)
+    done = quoth_here(
+        "ask", "--batch", tmp_path / "batch.jsonl", status=1, QUOTH_SPEECH_MODEL="base", **signals
+    )
     replies = list(map(json.loads, done.stdout.splitlines()))
     assert [(reply["id"], reply["answered"]) for reply in replies] == [
         (1, True),

@@ -63,7 +63,7 @@ def test_input_past_each_limit_is_refused_under_a_memory_cap(course, tmp_path):
     (course / "wide.csv").write_text("\n".join(",".join(f"{row}{n}" for n in range(501)) for row in "ab"))
     inflated(course / "bomb.xlsx", Workbook(), "xl/worksheets/sheet1.xml", 401)
     (deck := Presentation()).slides.add_slide(deck.slide_layouts[0])
-    inflated(course / "bomb.pptx", deck, "ppt/slides/slide1.xml", 21)
+    inflated(course / "bomb.pptx", deck, "ppt/slides/slide1.xml", 31)
     inflating_pdf(course / "bomb.pdf", 101, layers=1)
     inflating_pdf(course / "nested.pdf", 101, layers=2)
     (book := Workbook()).active["A1"], book.active["SF1048576"] = "a", "b"
