@@ -1,6 +1,6 @@
 """Questions, cold starts and adding in a library of 10,000 hours, beside a library of ten.
 
-    python benchmarks/scale.py COURSE... --others FOLDER... --lecture FILE --judge SCORER --work DIR
+    python benchmarks/scale.py COURSE... --others FOLDER... --lecture FILE --work DIR
 
 The small library is the labelled courses. The large one also has the other folders, and filler.py's.
 Both are kept in DIR for the next run. The lecture, in neither, is what is added.
@@ -9,7 +9,6 @@ Both are kept in DIR for the next run. The lecture, in neither, is what is added
 import argparse
 import json
 import shutil
-import sys
 import time
 from pathlib import Path
 from statistics import mean, median
@@ -17,6 +16,7 @@ from statistics import mean, median
 import numpy as np
 from filler import fill
 from processes import MEGABYTE, QUOTH, run
+from scoring import scores
 
 from quoth import Library
 from quoth.evaluation.questions import read_questions
@@ -51,13 +51,12 @@ def build(folder, paths, filled_to):
     show(folder.name, "size", hours=hours(folder), all_mb=sum(sizes.values()), index_mb=index_mb)
 
 
-def ask(folder, course, judge, *scope):
-    questions, answers = course / "questions.jsonl", folder.with_name("answers.jsonl")
+def ask(folder, course, *scope):
+    questions = course / "questions.jsonl"
     command = [*QUOTH, "ask", "--library", folder, *scope]
     cold = [run([*command, each.question]) for each in read_questions(course)[:COLD_STARTS]]
     batch = run([*command, "--batch", questions])
-    answers.write_text(batch.output, "utf-8")
-    scores = json.loads(run([sys.executable, judge, questions, answers]).output)
+    figures = scores(course, batch.output)
     show(
         folder.name,
         f"{course.name}{', scoped' if scope else ''}",
@@ -65,7 +64,7 @@ def ask(folder, course, judge, *scope):
         cold_s=median(each.seconds for each in cold),
         cold_mb=max(each.peak_mb for each in cold),
         peak_mb=batch.peak_mb,
-        **{name: scores[name] for name in ("f1_forced", "moment@3", "declined_unanswerable", "sure_wrong")},
+        **{name: figures[name] for name in ("f1_forced", "moment@3", "declined_unanswerable", "sure_wrong")},
     )
 
 
@@ -74,7 +73,7 @@ def agreement(folder, questions, every):
     store = Store(folder)
     corpus, retriever, narrower = Corpus.of(store), Retriever(store), Narrower(store)
     listing = store.vectors.listing(ENGLISH.embedder_id, corpus.ids)
-    asked = ENGLISH.model("embedder").embed([ENGLISH.question_prefix + question for question in questions])
+    asked = ENGLISH.model("questions").embed([ENGLISH.question_prefix + question for question in questions])
     matrices = store.vectors.matrices(listing["id"].tolist())
     best = [np.sort(asked @ matrix.vectors().T)[:, -TOP:] for _, matrix in matrices]
     owners = np.repeat(listing["id"], [each.shape[1] for each in best])[np.argsort(np.hstack(best))[:, -TOP:]]
@@ -127,7 +126,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("courses", nargs="+", type=Path)
     parser.add_argument("--others", nargs="+", type=Path, default=[])
-    for name in ("--lecture", "--judge", "--work"):
+    for name in ("--lecture", "--work"):
         parser.add_argument(name, required=True, type=Path)
     parser.add_argument("--hours", type=int, default=10_000)
     parser.add_argument("--exact-every", type=int, default=4, help="Which questions are also asked exactly.")
@@ -137,9 +136,9 @@ def main():
     build(small, documents, 10)
     build(large, [*documents, *arguments.others], arguments.hours)
     for course in arguments.courses:
-        ask(small, course, arguments.judge)
-        ask(large, course, arguments.judge)
-    ask(large, arguments.courses[0], arguments.judge, "--in", documents[0])
+        ask(small, course)
+        ask(large, course)
+    ask(large, arguments.courses[0], "--in", documents[0])
     adding(large, arguments.lecture)
     questions = [each.question for course in arguments.courses for each in read_questions(course)]
     agreement(large, questions, arguments.exact_every)

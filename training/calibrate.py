@@ -24,7 +24,9 @@ from quoth.lectures.read.features import Candidates
 from quoth.lectures.read.spans import Spans
 from quoth.types.answer import SURE
 
-ANSWERABLE_DECLINED = 0.11
+QUESTIONS = {"english": 1200, "multilingual": 600}
+"""So few weights need no more."""
+ANSWERABLE_DECLINED = 0.1
 MIN_F1 = 0.35
 TARGET_SHARPNESS = 20
 RIGHT_SHARE = 0.5
@@ -161,7 +163,10 @@ def report(cases):
 
 def main(model_set, data, work):
     remember_logits(work / "logits")
-    cases = [case_of(example, model_set) for example in examples(model_set, data, work, held_out=True)]
+    cases = [
+        case_of(example, model_set)
+        for example in examples(model_set, data, work, held_out=True)[: QUESTIONS[model_set.name]]
+    ]
     rounded = json.loads(json.dumps(asdict(calibrate(cases))), parse_float=lambda text: round(float(text), 4))
     (WEIGHTS / f"{model_set.name}-calibration.json").write_text(f"{json.dumps(rounded, indent=1)}\n")
     report(cases)

@@ -207,7 +207,11 @@ def _as_captions(lines):
     return "\n\n".join(cues) + "\n"
 
 
-if __name__ == "__main__":
-    for name in sys.argv[3:] or NAMES:
-        course = Course(name, *map(Path, sys.argv[1:3]))
+def main(data, work, *names):
+    for name in names or NAMES:
+        course = Course(name, Path(data), Path(work))
         print(f"{name}: {len(course.sentences)} sources, {len(course.questions)} questions", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

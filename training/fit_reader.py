@@ -33,17 +33,17 @@ class Budget(NamedTuple):
     """The wrong ones are drawn from so many of the best retrieved."""
     questions: int | None
     reported: int
+    rate: float
 
 
 BUDGETS = {
-    "english reranker": Budget(6, 10, None, 250),
-    "english reader": Budget(3, 5, 6000, 120),
-    "multilingual reranker": Budget(3, 6, None, 80),
+    "english reranker": Budget(6, 10, None, 250, 1.2e-3),
+    "english reader": Budget(3, 5, 3800, 100, 3e-4),  # At the others' rate, it gets worse.
+    "multilingual reranker": Budget(3, 6, None, 80, 1.2e-3),
 }
 RETRIEVED = 16
 """Windows. A question whose answer is in none of these is left out."""
 BATCH = 4
-RATE = 1.2e-3
 MIN_F1 = 0.35
 """With a labelled place, for a window to hold the answer."""
 TARGET_SHARPNESS = 15
@@ -178,7 +178,7 @@ def main(model_set, role, data, work):
         model,
         batched(fitted[: budget.questions], BATCH),
         learn,
-        RATE,
+        budget.rate,
         work / f"{model_set.name}-{role}.progress",
         report,
     )

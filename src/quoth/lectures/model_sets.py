@@ -58,6 +58,7 @@ ENGLISH = ModelSet(
         "embedder": names.ENGLISH_EMBEDDER,
         "questions": names.ENGLISH_EMBEDDER,
         "reranker": names.ENGLISH_RERANKER,
+        "reader": names.ENGLISH_READER,
     },
     bm25_share=0.16,
     earlier_embedder_id="english 6e06560e",

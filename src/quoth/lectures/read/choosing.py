@@ -19,11 +19,13 @@ from quoth.lectures.read.spans import overlap
 from quoth.types.arrays import Floats
 
 WHOLE_SHARE = 0.8
-WHOLE_UTILITY = 1.5
+WHOLE_UTILITY = 2.0
 """What holding that share of the answer is worth beside word F1, in a document. A recording plays on."""
 IN_TIME_UTILITY = 0.6
 LEAD_IN_WORDS = 10
 """What it is worth that playback reaches the answer within a few seconds."""
+SPOKEN_BREVITY = 0.8
+"""The labels on speech take in the lead-up to a point, which a listener would sooner skip."""
 UNFINISHED_COST = 0.15
 """Of a quote's utility, where it surely stops in mid-sentence."""
 LIKELIEST = 200
@@ -31,6 +33,11 @@ LIKELIEST = 200
 APART_S = 30
 APART_WORDS = 15
 """Answers nearer to each other than this are one place; text without times is measured in words."""
+EVIDENCE = (
+    *("retriever", "cosine", "reranker's window", "reader's window", "unread", "spoken"),
+    *("terms in run", "terms in window", "rarest missing"),
+)
+"""The features that bear on a quote's confidence. With all of them, it is less true on a new course."""
 
 Weights = Mapping[str, float]
 """By the name of the feature."""
@@ -85,18 +92,21 @@ def best(candidates: Candidates, fitted: Calibration, top: int) -> tuple[bool, l
 def ranked(candidates: Candidates, ranking: Weights) -> Iterator[tuple[int, dict[str, float]]]:
     """The best run of each different place, best first, with the evidence by which to judge it."""
     words, starts, sources = candidates.words, candidates.starts, candidates.sources
-    logits = weighed(ranking, candidates.features)
+    logits = weighed(ranking, candidates.features) - SPOKEN_BREVITY * candidates.features["length of speech"]
     chances = np.exp(logits - np.logaddexp.reduce(logits))
     whole, timely = WHOLE_UTILITY * np.isnan(starts), IN_TIME_UTILITY * ~np.isnan(starts)
-    finish = (1 - UNFINISHED_COST * (1 - candidates.features["closing"])) / (1 + whole + timely)
+    finish = 1 - UNFINISHED_COST * (1 - candidates.features["closing"])
     free, unmet = np.ones(len(words), bool), chances.copy()
     while free.any():
         likely = np.argsort(-unmet, kind="stable")[:LIKELIEST]
         together = sources[:, None] == sources[likely]
         f1, held = (share * together for share in overlap(words, words[likely]))
         in_time = (words[:, :1] >= words[likely, 0] - LEAD_IN_WORDS) & (words[:, :1] < words[likely, 1])
-        utility = f1 + whole[:, None] * (held >= WHOLE_SHARE) + timely[:, None] * (in_time & together)
-        row = int(np.where(free, (utility * unmet[likely]).sum(axis=1) * finish, -1).argmax())
+        fits, holds, starts_well = (
+            (each * unmet[likely]).sum(axis=1) for each in (f1, held >= WHOLE_SHARE, in_time & together)
+        )
+        utility = finish * (fits + whole * holds + timely * starts_well) / (1 + whole + timely)
+        row = int(np.where(free, utility, -1).argmax())
 
         same = sources == sources[row]
         held = overlap(words[row : row + 1], words)[1][0] * same
@@ -114,5 +124,5 @@ def _evidence(candidates: Candidates, held: Floats, chances: Floats) -> dict[str
     here = held * (chances + 1e-30)
     share = np.clip(here.sum(), 1e-6, 0.99)
     here /= here.sum()
-    named = {name: float((here * column).sum()) for name, column in candidates.features.items()}
+    named = {name: float((here * candidates.features[name]).sum()) for name in EVIDENCE}
     return named | candidates.overall | {"odds": float(np.log(share / (1 - share))), "constant": 1.0}
