@@ -81,6 +81,7 @@ def terminal(named_files, tmp_path, monkeypatch, one_torch_thread):
     """In a working folder of its own, where every speech model is the smallest."""
     home = shutil.copytree(named_files, tmp_path / "home")
     shutil.copytree(ROOT / "examples", home / "examples")
+    shutil.copytree(ROOT / "training/tables/sets/depot", home / "training/tables/sets/depot")
     shutil.copytree(ROOT / "examples/course", home / "course")
     monkeypatch.chdir(home)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)

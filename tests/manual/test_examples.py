@@ -19,6 +19,7 @@ from manual_terminal import plain
 from mcp import Client, StdioServerParameters
 
 from quoth.evaluation.questions import read_questions
+from quoth.evaluation.tables import read_table_questions
 from quoth.tables.domain.labelled import read_requests
 
 ADDED_FIRST = {
@@ -78,6 +79,9 @@ def use_json(text):
     Path("example/documents").mkdir(parents=True, exist_ok=True)
     rows = Path("example/questions.jsonl")
     rows.write_text(text, "utf-8")
+    if '"expect"' in text:
+        assert read_table_questions(rows)
+        return
     assert read_requests(rows) if '"relations"' in text else read_questions(rows.parent)
 
 

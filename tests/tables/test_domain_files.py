@@ -69,6 +69,13 @@ def test_any_line_ends_are_read_alike(shelf, end):
         parse_domain("d.toml", f"{text}fr = []".replace("\n", end))
 
 
+def test_a_written_column_takes_the_place_of_one_that_is_worked_out(shelf):
+    shelf.write("tests.csv", "Test,Minutes\nMidterm,100\nResit,50\n")
+    shelf.write("d.toml", '[relations."ask:tests.hours"]\nsql = "Minutes / 50"')
+    [table] = shelf.tables.answerer(read_domain(shelf.folder / "d.toml")).schema.tables
+    assert [column.expression for column in table.fields if column.expression] == ["Minutes / 50"]
+
+
 def test_the_papers_engine_answers_too(shelf):
     shelf.write("tests.csv", TESTS)
     shelf.write("d.toml", 'engine = "edit-distance"\n[relations."ask:tests.Marker"]\nen = ["who frets"]')

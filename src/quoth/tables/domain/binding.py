@@ -135,7 +135,10 @@ class Binding:
         role, _, path = written.name.partition(":")
         table_name, _, name = path.rpartition(".")
         _, table = self._find(domain, table_name or path, written.name)
-        if not isinstance(table, Table) or not table_name or path.lower() in self._by_name:
+        _, taken = self._by_name.get(path.lower(), ("", None))
+        # A column that is only worked out, such as Hours, gives way.
+        is_free = taken is None or (isinstance(taken, Field) and taken.expression)
+        if not isinstance(table, Table) or not table_name or not is_free:
             raise domain.error(
                 f"name it {role}:table.something, with a name that no column has", written.name
             )
@@ -146,6 +149,7 @@ class Binding:
             sample = self.reader.rows(f"SELECT ({sql}\n) FROM {quoted(table.name)}", (), 1)
         except UsageError as error:
             raise domain.error(str(error), written.name, "sql") from error
+        table.fields = [column for column in table.fields if column is not taken]
         if role == "where":
             self.schema.filters.append(Field(table, name, CellType.NUMBER, Kind.FLAG, expression=sql))
         else:
