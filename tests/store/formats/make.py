@@ -26,7 +26,7 @@ def fill(library, course):
     (course / "walrus.vtt").write_text(CAPTIONS.format("The walrus has two tasks."))
     (course / "otter.vtt").write_text(CAPTIONS.format("The otter has a coat of fir."))
     (course / "empty.srt").touch()
-    deck = Canvas(str(course / "deck.pdf"))
+    deck = Canvas(str(course / "deck.pdf"), pagesize=(1200, 675))
     for text in ("Welcome", "Decimation keeps every nth sample."):
         deck.drawString(40, 600, text)
         deck.showPage()
