@@ -98,6 +98,17 @@ def test_the_explanation_wins_over_an_exercise_and_code(library, course):
         assert "plt." not in best and "?" not in best
 
 
+def test_a_copy_in_another_file_is_not_a_rival(library, course):
+    (course / "notes.md").write_text(NOTES)
+    library.add(course)
+    alone = library.ask("What is a residual?").answers[0]
+    (course / "book.md").write_text(f"{NOTES}\n# Index\n\nSee the back cover.\n")
+    library.add(course)
+    best, *others = library.ask("What is a residual?").answers
+    assert best.confidence == pytest.approx(alone.confidence, abs=0.1)
+    assert not any("difference between" in other.text for other in others)
+
+
 def test_vectors_of_an_earlier_release_serve_without_embedding_again(library, examples, monkeypatch):
     library.add(examples / "course/week2")
     with Store(library.folder).writing() as connection:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from quoth.language.terms import tokens
 from quoth.lectures.index.passages import context_of
 from quoth.store.passages import Passage
 from quoth.types.transcript import BlockKind, Break, Sentence
@@ -12,6 +14,8 @@ WORDS_AFTER = 35
 """The point more often follows the words that match the question than comes before them."""
 HELD_SHARE = 0.7
 """A passage with this much of it in an earlier window needs none of its own."""
+COPIED_SHARE = 0.55
+"""The same for a passage of another source, by its pairs of words. Formats spell formulas differently."""
 QUESTION_WORDS = 10
 """The question is read again with each window."""
 
@@ -54,13 +58,23 @@ def around(
 ) -> Iterator[tuple[int, Window]]:
     """A window for each passage that needs one, with that passage's position among them."""
     windows: list[Window] = []
+    phrases: list[set[tuple[str, str]]] = []
     for rank, (source_id, first, end) in enumerate(passages):
         earlier = (window.words for window in windows if window.source_id == source_id)
         if all(min(end, w.stop) - max(first, w.start) < HELD_SHARE * (end - first) for w in earlier):
             near = sentences_within(source_id, first - 2 * WORDS_BEFORE, end + WORDS_AFTER)
-            if sentences := _widened(near, first, end):
+            sentences = _widened(near, first, end)
+            # Notes often come in several formats, and copies would share one confidence between them.
+            own = _phrases(each for each in sentences if first <= each.first_word < end)
+            others = (said for said, w in zip(phrases, windows, strict=True) if w.source_id != source_id)
+            if sentences and all(len(own & said) <= COPIED_SHARE * len(own) for said in others):
                 windows.append(Window(source_id, sentences))
+                phrases.append(_phrases(sentences))
                 yield rank, windows[-1]
+
+
+def _phrases(sentences: Iterable[Sentence]) -> set[tuple[str, str]]:
+    return set(pairwise(tokens(" ".join(each.text for each in sentences))))
 
 
 def _widened(near: Sequence[Sentence], first: int, end: int) -> list[Sentence]:
