@@ -26,7 +26,8 @@ from quoth.types.answer import SURE
 
 QUESTIONS = {"english": 1200, "multilingual": 600}
 """So few weights need no more."""
-ANSWERABLE_DECLINED = 0.1
+ANSWERABLE_DECLINED = 0.075
+"""Of the questions that it is fitted on. On a new course it comes to about one in nine."""
 MIN_F1 = 0.35
 TARGET_SHARPNESS = 20
 RIGHT_SHARE = 0.5
