@@ -1,6 +1,6 @@
 """Trains the MatchLSTM that `quoth train reader` starts from, and fits its confidence.
 
-    python training/match_lstm.py DATA WORK [EPOCHS]
+    python training/match_lstm.py DATA WORK
 
 It goes on from WORK. The lecturers in `courses.HELD_OUT` are not trained on, and give the calibration.
 """
@@ -82,10 +82,9 @@ def calibrate(marked):
     }
 
 
-if __name__ == "__main__":
-    data, work = map(Path, sys.argv[1:3])
+def main(data, work):
     english = [c for c in (courses.Course(name, data, work) for name in courses.NAMES) if c.language == "en"]
-    output, settings = work / "match-lstm.safetensors", Settings(epochs=int(*sys.argv[3:4] or [EPOCHS]))
+    output, settings = work / "match-lstm.safetensors", Settings(epochs=EPOCHS)
     for epoch in Training([as_training(c) for c in english if not c.lecturer], output, settings).run():
         print(epoch, flush=True)
     weights, record = saving.load(output)
@@ -93,3 +92,7 @@ if __name__ == "__main__":
     reader = Reader.load(PRETRAINED)
     marked = [each for course in english if course.lecturer for each in marked_candidates(course, reader)]
     quoting.CALIBRATION.write_text(json.dumps(calibrate(marked), indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
