@@ -1,5 +1,5 @@
 PYTHON ?= python3
-TEST_PROGRAMS = chromium curl espeak-ng ffmpeg firefox-esr nginx openssl
+TEST_PROGRAMS = chromium-headless-shell curl espeak-ng ffmpeg firefox-esr nginx openssl
 
 .PHONY: demo test
 

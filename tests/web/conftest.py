@@ -130,7 +130,8 @@ def speech(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser(spoken_question):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    # The headless shell draws no window of its own, and so leaves the cores to the tests.
+    chromium = next(filter(None, map(shutil.which, ("chromium-headless-shell", "chromium"))), None)
     if not chromium:
         pytest.skip("chromium is not on PATH")
     flags = [

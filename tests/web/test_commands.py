@@ -23,7 +23,7 @@ def test_the_official_client_lists_and_calls_the_tools(served_library):
                 return (await client.call_tool(tool, given)).structured_content
 
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"ask", "search", "read_transcript", "list_sources"}
+            assert tools == {"ask", "search", "outline", "read_transcript", "list_sources"}
             best = (await call("ask", question="What is aliasing?"))["answers"][0]
             assert best["source"].endswith("sampling.mp4") and best["start"] < 73 < best["end"]
             read = await call("read_transcript", source=best["source"], start=best["start"], end=best["end"])
