@@ -26,6 +26,8 @@ from quoth.types.answer import SURE
 
 QUESTIONS = {"english": 1200, "multilingual": 600}
 """So few weights need no more."""
+WHOLE_UTILITY = {"english": 2.0, "multilingual": 0.4}
+"""The multilingual models are less sure where an answer ends, and would pad even a short one."""
 ANSWERABLE_DECLINED = 0.075
 """Of the questions that it is fitted on. On a new course it comes to about one in nine."""
 MIN_F1 = 0.35
@@ -130,22 +132,29 @@ def fit_logistic(evidence, labels):
     return dict(zip(names, weights, strict=True)) | {"constant": bias / 10 - float(mean.numpy() @ weights)}
 
 
-def calibrate(cases):
+def calibrate(cases, whole_utility):
     ranking = fit_ranking(cases)
-    firsts = [(case, *next(ranked(case.found, ranking))) for case in cases]
+    firsts = [(case, *next(ranked(case.found, ranking, whole_utility))) for case in cases]
     covered = fit_logistic([evidence for *_, evidence in firsts], [case.is_answerable for case in cases])
     answerable = [(evidence, case.is_right(run)) for case, run, evidence in firsts if case.is_answerable]
     right = fit_logistic(*zip(*answerable, strict=True))
-    chances = [Calibration(ranking, covered, right, 0).confidence(evidence) for evidence, _ in answerable]
-    return Calibration(ranking, covered, right, float(np.quantile(chances, ANSWERABLE_DECLINED)))
+    chances = [
+        Calibration(whole_utility, ranking, covered, right, 0).confidence(evidence)
+        for evidence, _ in answerable
+    ]
+    return Calibration(
+        whole_utility, ranking, covered, right, float(np.quantile(chances, ANSWERABLE_DECLINED))
+    )
 
 
-def report(cases):
+def report(cases, whole_utility):
     lecturers, rows = sorted({case.example.course.lecturer for case in cases}), []
     for left_out in (lecturers[fold::FOLDS] for fold in range(FOLDS)):
-        fitted = calibrate([case for case in cases if case.example.course.lecturer not in left_out])
+        fitted = calibrate(
+            [case for case in cases if case.example.course.lecturer not in left_out], whole_utility
+        )
         for case in (case for case in cases if case.example.course.lecturer in left_out):
-            run, evidence = next(ranked(case.found, fitted.ranking))
+            run, evidence = next(ranked(case.found, fitted.ranking, whole_utility))
             sure = fitted.confidence(evidence) >= SURE
             rows.append((case.is_answerable, case.is_right(run), fitted.covers(evidence), sure))
     answerable, right, answered, sure = np.array(rows).T
@@ -168,9 +177,10 @@ def main(model_set, data, work):
         case_of(example, model_set)
         for example in examples(model_set, data, work, held_out=True)[: QUESTIONS[model_set.name]]
     ]
-    rounded = json.loads(json.dumps(asdict(calibrate(cases))), parse_float=lambda text: round(float(text), 4))
+    fitted = calibrate(cases, WHOLE_UTILITY[model_set.name])
+    rounded = json.loads(json.dumps(asdict(fitted)), parse_float=lambda text: round(float(text), 4))
     (WEIGHTS / f"{model_set.name}-calibration.json").write_text(f"{json.dumps(rounded, indent=1)}\n")
-    report(cases)
+    report(cases, fitted.whole_utility)
 
 
 if __name__ == "__main__":

@@ -19,8 +19,6 @@ from quoth.lectures.read.spans import overlap
 from quoth.types.arrays import Floats
 
 WHOLE_SHARE = 0.8
-WHOLE_UTILITY = 2.0
-"""What holding that share of the answer is worth beside word F1, in a document. A recording plays on."""
 IN_TIME_UTILITY = 0.6
 LEAD_IN_WORDS = 10
 """What it is worth that playback reaches the answer within a few seconds."""
@@ -47,6 +45,8 @@ Weights = Mapping[str, float]
 class Calibration:
     """Fitted by `training/calibrate.py`, on courses that the adapters have not seen."""
 
+    whole_utility: float
+    """What a quote from a document gains, beside word F1, by holding `WHOLE_SHARE` of the answer."""
     ranking: Weights
     covered: Weights
     """Logistic weights: that the course answers the question at all."""
@@ -82,19 +82,21 @@ class Chosen(NamedTuple):
 
 def best(candidates: Candidates, fitted: Calibration, top: int) -> tuple[bool, list[Chosen]]:
     """Whether the course answers the question, and the best runs."""
-    found = list(islice(ranked(candidates, fitted.ranking), top))
+    found = list(islice(ranked(candidates, fitted.ranking, fitted.whole_utility), top))
     return fitted.covers(found[0][1]), [
         Chosen(int(candidates.sources[row]), range(*candidates.words[row]), fitted.confidence(evidence))
         for row, evidence in found
     ]
 
 
-def ranked(candidates: Candidates, ranking: Weights) -> Iterator[tuple[int, dict[str, float]]]:
+def ranked(
+    candidates: Candidates, ranking: Weights, whole_utility: float
+) -> Iterator[tuple[int, dict[str, float]]]:
     """The best run of each different place, best first, with the evidence by which to judge it."""
     words, starts, sources = candidates.words, candidates.starts, candidates.sources
     logits = weighed(ranking, candidates.features) - SPOKEN_BREVITY * candidates.features["length of speech"]
     chances = np.exp(logits - np.logaddexp.reduce(logits))
-    whole, timely = WHOLE_UTILITY * np.isnan(starts), IN_TIME_UTILITY * ~np.isnan(starts)
+    whole, timely = whole_utility * np.isnan(starts), IN_TIME_UTILITY * ~np.isnan(starts)
     finish = 1 - UNFINISHED_COST * (1 - candidates.features["closing"])
     free, unmet = np.ones(len(words), bool), chances.copy()
     while free.any():
