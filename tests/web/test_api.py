@@ -171,6 +171,7 @@ def test_schemathesis_finds_no_server_error(connect, examples, tmp_path):
             @given(operation.as_strategy(modes.POSITIVE) | operation.as_strategy(modes.NEGATIVE))
             def call(case):
                 checks = schemathesis.checks
-                case.call_and_validate(checks=[checks.not_a_server_error, checks.response_schema_conformance])
+                wanted = [checks.not_a_server_error, checks.response_schema_conformance]
+                case.call_and_validate(checks=wanted, timeout=120)  # A first call may build a model.
 
             call()
