@@ -232,3 +232,9 @@ def test_a_value_that_sounds_like_a_hesitation_is_kept(shelf):
     assert shelf.ask("Er, which patients are in the East ward?") == {"Bo Sample", "Cy Dummy"}
     shelf.write("films.csv", "Title,Year\nSome Like It Cold,1959\nThe Walrus,1980\n")
     assert shelf.ask("I would like the year of The Walrus") == {1980}
+
+
+def test_the_total_of_a_measure_is_its_sum_also_where_the_sheet_has_its_name(library, course):
+    (course / "fees.csv").write_text("Trip,Fee\nquarry,12\nharbour,30\nmill,5\n")
+    library.add(course)
+    assert library.ask("What is the total fee?").answers[0].rows[0][0] == 47

@@ -102,7 +102,10 @@ def aggregate_steps(clues: Clues) -> Iterator[Step]:
 
 
 def _aggregates(clues: Clues) -> Iterator[Step]:
-    if clues.operators("count", "sum"):
+    # "Total" counts things, as in "total labs", but adds up a measure, as in "total cost".
+    measures = (column for column in clues.columns(numeric=True) if column.is_measure)
+    named = (cue for column in measures for cue in clues.cues.get(column, ()) if not cue.is_guess)
+    if clues.operators("count") or (clues.operators("sum") and all(c.start != clues.focus for c in named)):
         for table in clues.tables:
             step = _aggregate(clues, "count", table, "count", "count", "sum")
             # "How many films" may name the rows by any column, such as their title.
