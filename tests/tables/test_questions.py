@@ -234,7 +234,7 @@ def test_a_value_that_sounds_like_a_hesitation_is_kept(shelf):
     assert shelf.ask("I would like the year of The Walrus") == {1980}
 
 
-def test_the_total_of_a_measure_is_its_sum_also_where_the_sheet_has_its_name(library, course):
-    (course / "fees.csv").write_text("Trip,Fee\nquarry,12\nharbour,30\nmill,5\n")
-    library.add(course)
+def test_the_total_of_a_measure_is_its_sum_also_where_the_sheet_has_its_name(library, tmp_path):
+    (tmp_path / "fees.csv").write_text("Trip,Fee\nquarry,12\nharbour,30\nmill,5\n")
+    library.add(tmp_path / "fees.csv")
     assert library.ask("What is the total fee?").answers[0].rows[0][0] == 47
