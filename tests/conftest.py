@@ -9,6 +9,7 @@ from shelves import filled
 
 from quoth import Library
 
+# Strategies leave out subnormal floats, which a process may flush to zero once PyTorch has run in it.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

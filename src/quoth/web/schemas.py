@@ -187,7 +187,9 @@ def _link(description: str) -> Any:
     return str | None, Field(None, description=description)
 
 
-_JSON_TYPES: dict[Any, Any] = {range: tuple[int, int], range | None: tuple[int, int] | None}
+_Pair = Annotated[list[int], Field(min_length=2, max_length=2)]
+"""Not a tuple, whose `prefixItems` some readers of OpenAPI mistake where it may also be null."""
+_JSON_TYPES: dict[Any, Any] = {range: _Pair, range | None: _Pair | None}
 _MOMENT_LINKS = {
     "pdf_url": _link("The file at this page; present for a PDF."),
     "media_url": _link("Present where there is a recording."),

@@ -86,7 +86,7 @@ AWKWARD_WORDS = [
 HEADS = {".srt": srt("a"), ".vtt": vtt("a"), ".ttml": "<tt><body>", ".txt": "", ".md": ""}
 plain_words = st.text("abcñé0123456789", min_size=1, max_size=12)
 json_values = st.recursive(
-    st.none() | st.integers() | st.floats() | st.text(max_size=5),
+    st.none() | st.integers() | st.floats(allow_subnormal=False) | st.text(max_size=5),
     lambda values: (
         st.lists(values, max_size=3)
         | st.dictionaries(
