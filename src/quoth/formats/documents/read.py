@@ -14,7 +14,7 @@ from quoth.formats.documents.flow import flowed
 from quoth.formats.documents.layout import PageReader
 from quoth.formats.documents.structure import check_length, settled
 from quoth.types.document import Block, words_in
-from quoth.types.transcript import BlockKind, Transcript, Word
+from quoth.types.transcript import Transcript, Word
 
 READER_VERSION = 1
 """Raised when a reader would give other words for the same file, so that `add` reads it again."""
@@ -68,13 +68,6 @@ def read_document(path: Path | str, encoding: str | None = None, ocr: PageReader
             ),
         )
     return Transcript(words, warnings=tuple(warnings))
-
-
-def read_html(text: str, title: str = "") -> Transcript:
-    """A page, or a part of one, under a heading. It may have no words. Raises ValueError past a limit."""
-    from quoth.formats.documents.html import html_blocks
-
-    return Transcript(_words([Block(title, BlockKind.HEADING, 1), *html_blocks(text)]))
 
 
 def _words(blocks: list[Block], *, is_hand_set: bool = False) -> tuple[Word, ...]:
